@@ -1,0 +1,1 @@
+from tuum.readers import read

@@ -1,0 +1,7 @@
+"""Sizes past which input is refused. War and Peace is 3.2 MB, in about 30,000 sentences."""
+
+MAX_DOCUMENT_BYTES = 50_000_000
+MAX_DOCUMENT_CHARACTERS = 50_000_000
+MAX_LINES = 2_000_000
+MAX_SENTENCES = 1_000_000
+MAX_MARKDOWN_NESTING = 100

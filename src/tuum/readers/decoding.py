@@ -1,0 +1,55 @@
+"""Files into bytes, and bytes into clean text."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from tuum.errors import InputError
+from tuum.limits import MAX_DOCUMENT_BYTES
+
+# Would steer a terminal, hide a word from matching, or cannot be written as UTF-8.
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff]"
+)
+_LINE_END = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
+
+
+@contextmanager
+def open_input(path: Path) -> Iterator[BinaryIO]:
+    try:
+        stream = path.open("rb")
+    except FileNotFoundError:
+        raise InputError("There is no such file; check the name and the folder.") from None
+    except IsADirectoryError:
+        raise InputError("This is a folder; name a file in it.") from None
+    except OSError as error:
+        raise InputError(f"The file cannot be opened: {error.strerror}.") from None
+    with stream:
+        yield stream
+
+
+def read_text(stream: BinaryIO) -> str:
+    data = stream.read(MAX_DOCUMENT_BYTES + 1)
+    if len(data) > MAX_DOCUMENT_BYTES:
+        raise InputError(f"The input is over {MAX_DOCUMENT_BYTES // 10**6} MB; split it up.")
+    try:
+        return data.decode(detect_encoding(data))
+    except UnicodeDecodeError:
+        raise InputError("The text's encoding is damaged; save it again as UTF-8.") from None
+
+
+def detect_encoding(data: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(data, max_bytes=len(data) or 1, prefer_superset=False)
+    if found["encoding"] is None:
+        raise InputError(f"This is not text but {found['mime_type']}; save it as plain text first.")
+    return found["encoding"].replace("ascii", "utf-8")  # `data` may be only a file's beginning
+
+
+def clean_text(text: str) -> str:
+    """With one kind of line end, composed accents, and no control characters."""
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", _LINE_END.sub("\n", text)))

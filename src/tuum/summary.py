@@ -1,0 +1,55 @@
+"""A summary, and the one JSON shape that every interface gives."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+from tuum.document import Sentence
+
+_SOURCE_FIELDS = ("start", "end", "text", "line", "page", "time", "speaker", "section")
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    """One sentence of a summary, with the document's sentences that it rests on."""
+
+    text: str
+    kind: Literal["extracted", "generated"]
+    sources: tuple[Sentence, ...]
+    group: str | None = None
+
+    @classmethod
+    def quoting(cls, sentence: Sentence, group: str | None = None) -> Self:
+        return cls(" ".join(sentence.text.split()), "extracted", (sentence,), group)
+
+    def to_dict(self) -> dict[str, Any]:
+        sources = [source_to_dict(source) for source in self.sources]
+        return {"text": self.text, "kind": self.kind, "group": self.group, "sources": sources}
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    points: tuple[Point, ...]
+    language: str
+    model: str | None = None
+    messages: tuple[str, ...] = ()
+
+    @property
+    def text(self) -> str:
+        """The points, a line each, with no bullet or citation marks."""
+        return "\n".join(point.text for point in self.points)
+
+    def __str__(self) -> str:
+        return self.text
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "summary": self.text,
+            "language": self.language,
+            "model": self.model,
+            "messages": list(self.messages),
+            "points": [point.to_dict() for point in self.points],
+        }
+
+
+def source_to_dict(source: Sentence) -> dict[str, Any]:
+    return {name: getattr(source, name) for name in _SOURCE_FIELDS}
