@@ -1,0 +1,47 @@
+"""The two seams. A writer turns texts into texts; an engine runs a model for the local writer."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Ids = NDArray[np.int64]
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    text: str
+    language: str
+    words: int | None = None  # how much to write; None leaves it to the model
+
+
+class Writer(Protocol):
+    @property
+    def window_tokens(self) -> int:
+        """How much text the model can read at once, as `count_tokens` counts it."""
+
+    def count_tokens(self, texts: Sequence[str]) -> list[int]:
+        """The room that each text takes in the middle of a longer one."""
+
+    def write(self, requests: Sequence[Request]) -> Iterator[list[str]]:
+        """For each request in turn, a summary in whole sentences."""
+
+
+class Decoding(Protocol):
+    """A batch of sources, with the cache of what each row has been fed so far."""
+
+    def step(self, tokens: Ids) -> Floats:
+        """Feeds [rows, count] tokens. Returns the logits after each: [rows, count, vocabulary]."""
+
+    def roll_back(self, lengths: Sequence[int]) -> None:
+        """Forgets all but the first `lengths[row]` tokens of each row."""
+
+    def reorder(self, rows: Sequence[int]) -> None:
+        """Keeps these rows, in this order. A row may be named more than once."""
+
+
+class Engine(Protocol):
+    def encode(self, sources: Sequence[Sequence[int]]) -> Decoding: ...
