@@ -2,7 +2,8 @@
 
 import re
 import tomllib
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -12,16 +13,39 @@ UNKNOWN = "und"  # ISO 639's code for an undetermined language
 
 _FOLDER = Path(__file__).parent
 _ALIASES = {"nb": "no", "nn": "no", "est": "et", "eng": "en"}
+_OPENING_MARKS = "\"'„“‘«([–—- "
 _CODE = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{2,8})*")
 
 
 @dataclass(frozen=True)
+class Phrases:
+    """Regular expressions for whole words of lower-case text, compiled when first used."""
+
+    patterns: tuple[str, ...] = ()
+
+    @cached_property
+    def regex(self) -> re.Pattern[str]:
+        return re.compile(rf"\b(?:{'|'.join(self.patterns)})\b" if self.patterns else "\\A(?!)")
+
+    def occur_in(self, text: str) -> bool:
+        return bool(self.patterns) and self.regex.search(text.lower()) is not None
+
+    def begin(self, text: str) -> bool:
+        return self.regex.match(text[:80].lower().lstrip(_OPENING_MARKS)) is not None
+
+
+_NO_PHRASES = Phrases()
+
+
+@dataclass(frozen=True, eq=False)
 class Language:
     """Word lists are lower-case. docs/languages.md explains each field."""
 
     code: str
     default_model: str | None = None
     ordinal_period: bool = True
+    compounds: bool = True
+    capitalised_nouns: bool = False
     abbreviations: frozenset[str] = frozenset()
     closing_abbreviations: frozenset[str] = frozenset()
     before_numbers: frozenset[str] = frozenset()
@@ -29,20 +53,27 @@ class Language:
     stop_words: frozenset[str] = frozenset()
     conjunctions: frozenset[str] = frozenset()
     labels: frozenset[str] = frozenset()
-    procedure: tuple[str, ...] = ()
-    dangling: tuple[str, ...] = ()
-
-    @cached_property
-    def procedure_pattern(self) -> re.Pattern[str]:
-        return _any_of(self.procedure)
-
-    @cached_property
-    def dangling_pattern(self) -> re.Pattern[str]:
-        return _any_of(self.dangling)
-
-
-def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{'|'.join(patterns)})\b" if patterns else "(?!)")
+    chatter: frozenset[str] = frozenset()
+    cues: frozenset[str] = frozenset()
+    self_references: frozenset[str] = frozenset()
+    negations: frozenset[str] = frozenset()
+    negatives: frozenset[str] = frozenset()
+    clause_openers: frozenset[str] = frozenset()
+    reporting: frozenset[str] = frozenset()
+    titles: frozenset[str] = frozenset()
+    calendar: frozenset[str] = frozenset()
+    number_endings: frozenset[str] = frozenset()
+    asking: frozenset[str] = frozenset()
+    asking_name: frozenset[str] = frozenset()
+    asking_number: frozenset[str] = frozenset()
+    synonyms: Sequence[str] = ()
+    numbers: Mapping[str, int] = field(default_factory=dict)
+    procedure: Phrases = _NO_PHRASES
+    dangling: Phrases = _NO_PHRASES
+    boilerplate: Phrases = _NO_PHRASES
+    captions: Phrases = _NO_PHRASES
+    key_sections: Phrases = _NO_PHRASES
+    back_matter: Phrases = _NO_PHRASES
 
 
 def language_code(tag: str) -> str:
@@ -61,5 +92,5 @@ def load_language(code: str) -> Language:
         return Language(code)
     fields = tomllib.loads(path.read_text(encoding="utf-8"))
     word_lists = {name: frozenset(words.split()) for name, words in fields.pop("words", {}).items()}
-    patterns = {name: tuple(entries) for name, entries in fields.pop("patterns", {}).items()}
+    patterns = {name: Phrases(tuple(found)) for name, found in fields.pop("patterns", {}).items()}
     return Language(code, **fields, **word_lists, **patterns)  # type: ignore[arg-type]

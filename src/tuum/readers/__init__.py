@@ -35,6 +35,10 @@ def read(source: str | Path, lang: str | None = None) -> Document:
         return _parse(read_text(stream), lang, suffix)
 
 
+def as_document(source: str | Path | Document, lang: str | None = None) -> Document:
+    return source if isinstance(source, Document) else read(source, lang)
+
+
 def _parse(text: str, lang: str | None, suffix: str) -> Document:
     if len(text) > MAX_DOCUMENT_CHARACTERS:
         raise InputError(f"The text is over {MAX_DOCUMENT_CHARACTERS:,} characters; split it up.")

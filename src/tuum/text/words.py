@@ -17,7 +17,6 @@ _MARKS = "\u0300-\u036f\u0483-\u0489\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u096
 
 UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
 _WORD = re.compile(rf"[\w{_MARKS}\u0e00-\u0eff]+")
-_FALLBACK_STEM_LETTERS = 6
 
 
 def split_words(text: str) -> list[str]:
@@ -36,12 +35,12 @@ def count_words(text: str) -> int:
 
 
 def stem_words(words: Iterable[str], language: str) -> list[str]:
-    """Snowball stems of lower-case words; their first letters where Snowball lacks the language."""
+    """Snowball stems of lower-case words; the words themselves if Snowball lacks the language."""
     try:
         # A stemmer may not be shared between threads, and is cheap to make without its cache.
         stemmer = Stemmer.Stemmer(load_language(language).code, 0)
     except KeyError:
-        return [word[:_FALLBACK_STEM_LETTERS] if word.isalpha() else word for word in words]
+        return list(words)
     stems: list[str] = stemmer.stemWords(words)
     return stems
 

@@ -1,0 +1,1 @@
+"""Aligns a sentence to its sources, and checks its names, numbers and negation there."""

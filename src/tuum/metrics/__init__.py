@@ -1,0 +1,1 @@
+"""Measures of a summary: ROUGE, BERTScore, BLANC, plain statistics and their intervals."""

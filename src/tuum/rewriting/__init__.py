@@ -1,0 +1,1 @@
+"""Select, then rewrite: what the model reads, and which of its sentences are kept."""

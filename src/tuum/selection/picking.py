@@ -1,0 +1,177 @@
+"""Picks the sentences that say the most within a budget."""
+
+import heapq
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from tuum.document import Document
+from tuum.languages import load_language
+from tuum.selection.ranker import Ranking
+from tuum.selection.repeats import Repeats
+from tuum.selection.usability import Grader, Usability
+from tuum.summary import Point
+from tuum.text.words import count_words
+
+# The last words of a budget are packed exactly, from this many of the best sentences.
+_PACKED_BUDGET = 120
+_PACKED_CANDIDATES = 30
+_HEAD_START = 12  # about half a sentence, so that each topic's first point comes early
+
+
+@dataclass(frozen=True)
+class Topic:
+    """What has a claim on the budget: a part of the document, or a focus."""
+
+    ranking: Ranking
+    span: range
+    weight: float = 1.0
+    group: str | None = None
+    only: frozenset[int] | None = None  # a focus takes only the sentences that bear on it
+
+
+class _Candidate(NamedTuple):
+    """Sorts best first."""
+
+    negative_grade: int
+    negative_worth: float
+    sentence: int
+
+
+class Picker:
+    """Sentences are known by their position in the document."""
+
+    def __init__(self, document: Document) -> None:
+        self.sentences = document.sentences
+        self.language = load_language(document.language)
+        self.grade = cache(Grader(self.sentences, self.language).grade)
+        self.words = cache(lambda index: count_words(self.sentences[index].text))
+
+    def pick(
+        self,
+        topics: Sequence[Topic],
+        budget: int,
+        cost: Callable[[int], int] | None = None,
+        said: Sequence[Point] = (),
+    ) -> list[list[int]]:
+        """Each topic's sentences in document order. The budget is shared out by weight."""
+        repeats = {topic.group: Repeats(self.language) for topic in topics}
+        for point in said:
+            for text in (point.text, *(source.text for source in point.sources)):
+                repeats.get(point.group, Repeats(self.language)).add(text)
+        lists = [_Shortlist(topic, self, cost or self.words) for topic in topics]
+        turns = [(_HEAD_START / topic.weight, index) for index, topic in enumerate(topics)]
+        heapq.heapify(turns)
+        room = budget
+        while turns:
+            _, index = heapq.heappop(turns)
+            shortlist, topic = lists[index], topics[index]
+            # A weaker sentence beats an empty summary, or a focus left without an answer.
+            is_needed = not shortlist.picked if topic.group else room == budget and not said
+            best = shortlist.pop_best(room, is_needed, pack=not turns and room <= _PACKED_BUDGET)
+            if best is None:
+                continue
+            if repeats[topic.group].add(self.sentences[best].text):
+                room -= shortlist.take(best)
+            heapq.heappush(turns, ((shortlist.spent + _HEAD_START) / topic.weight, index))
+        return [sorted(shortlist.picked) for shortlist in lists]
+
+    def best(self, topics: Sequence[Topic], room: int) -> tuple[Topic, int]:
+        """The one best sentence of any length; of equal grades, one within `room`."""
+        heaviest = sorted(topics, key=lambda topic: -topic.weight)
+        _, _, order, _, index = min(
+            (-self.grade(index), self.words(index) > room, order, -worth, index)
+            for order, topic in enumerate(heaviest)
+            for index, worth in _worths(topic)
+        )
+        return heaviest[order], index
+
+
+class _Shortlist:
+    """A lazy heap: each entry is a sentence's best case, made exact when it reaches the top."""
+
+    def __init__(self, topic: Topic, picker: Picker, cost: Callable[[int], int]) -> None:
+        self.picked: set[int] = set()
+        self.spent = 0
+        self._topic, self._picker, self._cost = topic, picker, cost
+        self._covered: set[int] = set()
+        self._lowest_grade = Usability.DANGLING
+        self._heap = [_Candidate(-Usability.GOOD, -worth, index) for index, worth in _worths(topic)]
+        heapq.heapify(self._heap)
+
+    def take(self, index: int) -> int:
+        self.picked.add(index)
+        self._covered |= self._topic.ranking.pairs(index)
+        self.spent += self._cost(index)
+        return self._cost(index)
+
+    def pop_best(self, room: int, is_needed: bool, pack: bool) -> int | None:
+        top: list[_Candidate] = []
+        while len(top) < (_PACKED_CANDIDATES if pack else 1):
+            if not (candidate := self._pop(room)):
+                break
+            if candidate.negative_grade > (top[0].negative_grade if top else 0):
+                heapq.heappush(self._heap, candidate)
+                break
+            if is_needed or self._is_acceptable(candidate):
+                top.append(candidate)
+            elif -candidate.negative_grade < self._lowest_grade:
+                break
+        if not top:
+            return None
+        costs = [self._cost(candidate.sentence) for candidate in top]
+        values = [-one.negative_worth * cost for one, cost in zip(top, costs, strict=True)]
+        best = top.pop(_first_packed(values, costs, room) if len(top) > 1 else 0)
+        for candidate in top:
+            heapq.heappush(self._heap, candidate)
+        return best.sentence
+
+    def _is_acceptable(self, candidate: _Candidate) -> bool:
+        grade = -candidate.negative_grade
+        has_antecedent = grade > Usability.DANGLING or candidate.sentence - 1 in self.picked
+        return grade >= self._lowest_grade and has_antecedent
+
+    def _pop(self, room: int) -> _Candidate | None:
+        """The best sentence that fits, with its exact grade and worth."""
+        while self._heap:
+            hoped = heapq.heappop(self._heap)
+            index = hoped.sentence
+            # No sentence costs less than its words, which are cheaper to count than tokens.
+            fits = self._picker.words(index) <= room and self._cost(index) <= room
+            if not fits:
+                # Weaker sentences are for when better ones run out, not for filling a gap.
+                if self._lowest_grade < Usability.GOOD:
+                    self._lowest_grade = max(self._lowest_grade, self._grade(index))
+            elif (grade := self._grade(index)) > Usability.UNFIT:
+                exact = _Candidate(-grade, -self._topic.ranking.worth(index, self._covered), index)
+                if not self._heap or exact <= self._heap[0] or exact == hoped:
+                    return exact
+                heapq.heappush(self._heap, exact)
+        return None
+
+    def _grade(self, index: int) -> Usability:
+        grade = self._picker.grade(index)
+        # To someone who asked about a thing, a bare `Penalty: 500 euros` is a good answer.
+        is_answer = self._topic.only is not None and not self._picker.sentences[index].speaker
+        return Usability.GOOD if is_answer and grade > Usability.UNFIT else grade
+
+
+def _worths(topic: Topic) -> list[tuple[int, float]]:
+    worths = zip(topic.span, topic.ranking.highest_worths(topic.span).tolist(), strict=True)
+    return [pair for pair in worths if topic.only is None or pair[0] in topic.only]
+
+
+def _first_packed(values: list[float], costs: list[int], room: int) -> int:
+    """The first item of the most valuable set that fits (a 0/1 knapsack)."""
+    most = np.zeros(room + 1)
+    first = np.zeros(room + 1, int)
+    for item in reversed(range(len(values))):
+        cost = costs[item]
+        with_item = most[: room + 1 - cost] + values[item]
+        is_better = with_item >= most[cost:]
+        first[cost:][is_better] = item
+        most[cost:] = np.maximum(most[cost:], with_item)
+    return int(first[room])

@@ -1,0 +1,53 @@
+"""One document's selection: its passages ranked, and its budget shared between topics."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from tuum.document import Document
+from tuum.languages import load_language
+from tuum.selection.features import Passage
+from tuum.selection.focus import FocusFinder
+from tuum.selection.parts import agenda_items, characters, divide, passages
+from tuum.selection.picking import Picker, Topic
+from tuum.selection.ranker import Ranker, Ranking
+
+_WORDS_FOR_EACH_PART = 30
+
+
+class Selector:
+    def __init__(self, document: Document, ranker: Ranker) -> None:
+        self.document = document
+        self.picker = Picker(document)
+        self.whole = range(len(document.sentences))
+        self._ranker = ranker
+        language = load_language(document.language)
+        self._passages = [
+            Passage(document.sentences[span.start : span.stop], language)
+            for span in passages(document.sentences)
+        ]
+
+    def parts(self, words: int) -> list[Topic]:
+        """Topics that spread a summary of `words` over an agenda, or over a long book."""
+        sentences = self.document.sentences
+        count = min(len(self._passages), words // _WORDS_FOR_EACH_PART)
+        return self.topics(agenda_items(sentences) or divide(sentences, self.whole, count))
+
+    def topics(self, spans: Sequence[range]) -> list[Topic]:
+        # A part four times as long gets twice the words.
+        sizes = (characters(self.document.sentences, span) for span in spans)
+        return [Topic(self._ranking, *pair) for pair in zip(spans, (s**0.5 for s in sizes), strict=True)]
+
+    def about(self, focus: str) -> Topic | None:
+        relevance = self._finder.find(focus)
+        if relevance is None:
+            return None
+        ranking = self._ranker.rank(self._passages, relevance.weights)
+        return Topic(ranking, self.whole, group=focus, only=relevance.sentences)
+
+    @cached_property
+    def _ranking(self) -> Ranking:
+        return self._ranker.rank(self._passages)
+
+    @cached_property
+    def _finder(self) -> FocusFinder:
+        return FocusFinder(self._passages)

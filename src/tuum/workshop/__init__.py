@@ -1,0 +1,1 @@
+"""Making models. The workshop imports the core, never the reverse."""

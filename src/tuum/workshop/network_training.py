@@ -1,0 +1,81 @@
+"""Trains a ranking network with NumPy."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tuum.selection.features import Features
+from tuum.selection.network import Network
+
+_MEMBERS = 8
+_HIDDEN = 24
+_STEPS = 400
+_BATCH_LISTS = 8
+_MOST_ROWS = 600
+_LEARNING_RATE = 0.01
+_WEIGHT_DECAY = 1.0
+
+
+class RankingList(NamedTuple):
+    """One document's sentences or word pairs."""
+
+    features: Features
+    hits: Features  # how much of the reference each row holds
+    sizes: Features  # how many chances each row had
+    weight: float  # how often to draw this list
+
+
+def train_network(lists: Sequence[RankingList], seed: int) -> Network:
+    """The average of several small networks, which is itself one wider network."""
+    random = np.random.default_rng(seed)
+    lists = [_thinned(one, random) for one in lists if one.hits.any()]
+    rows = np.vstack([one.features for one in lists])
+    mean, spread = rows.mean(axis=0), np.maximum(rows.std(axis=0), 0.05)
+    lists = [one._replace(features=(one.features - mean) / spread) for one in lists]
+    members = [_train_member(lists, random) for _ in range(_MEMBERS)]
+    weights, biases, outputs = (np.concatenate(parts, axis=-1) for parts in zip(*members, strict=True))
+    weights /= spread[:, None]
+    return Network(weights, biases - mean @ weights, outputs / _MEMBERS)
+
+
+def _thinned(one: RankingList, random: np.random.Generator) -> RankingList:
+    """With a sample of the rows that have no hit, each standing for those left out."""
+    misses = one.hits == 0
+    share = min(1.0, _MOST_ROWS / max(1, misses.sum()))
+    kept = ~misses | (random.random(len(misses)) < share)
+    sizes = np.where(misses, one.sizes / share, one.sizes).astype(np.float32)
+    return RankingList(one.features[kept], one.hits[kept], sizes[kept], one.weight)
+
+
+def _train_member(lists: Sequence[RankingList], random: np.random.Generator) -> Network:
+    """AdamW on the cross-entropy between where a list's hits are and where they are expected."""
+    width = lists[0].features.shape[1]
+    network = Network(
+        random.standard_normal((width, _HIDDEN), np.float32) / width**0.5,
+        np.zeros(_HIDDEN, np.float32),
+        random.standard_normal(_HIDDEN, np.float32) / _HIDDEN,
+    )
+    means = [np.zeros_like(values) for values in network]
+    squares = [np.zeros_like(values) for values in network]
+    chances = np.array([one.weight for one in lists])
+    batches = random.choice(len(lists), (_STEPS, _BATCH_LISTS), p=chances / chances.sum())
+    for step, batch in enumerate(batches, start=1):
+        rate = _LEARNING_RATE * (1 - (step - 1) / _STEPS)
+        gradients = zip(*(_gradients(network, lists[index]) for index in batch), strict=True)
+        for values, parts, mean, square in zip(network, gradients, means, squares, strict=True):
+            gradient = np.mean(parts, axis=0)
+            mean += 0.1 * (gradient - mean)
+            square += 0.01 * (gradient**2 - square)
+            direction = (mean / (1 - 0.9**step)) / (np.sqrt(square / (1 - 0.99**step)) + 1e-8)
+            values -= rate * (direction + _WEIGHT_DECAY * values)
+    return network
+
+
+def _gradients(network: Network, one: RankingList) -> tuple[Features, Features, Features]:
+    hidden = network.hidden(one.features)
+    logits = hidden @ network.output_weights
+    expected = one.sizes * np.exp(logits - logits.max())
+    error = expected / expected.sum() - one.hits / one.hits.sum()
+    hidden_error = np.outer(error, network.output_weights) * (hidden > 0)
+    return one.features.T @ hidden_error, hidden_error.sum(axis=0), error @ hidden
