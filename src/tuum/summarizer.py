@@ -137,7 +137,9 @@ def _extracted(
     sentences = selector.document.sentences
     return [
         Point.quoting(sentences[index], topic.group)
-        for topic, picked in zip(topics, selector.picker.pick(topics, words, said=said), strict=True)
+        for topic, picked in zip(
+            topics, selector.picker.pick(topics, words, said=said), strict=True
+        )
         for index in picked
     ]
 
@@ -148,7 +150,9 @@ def _rewritten(
     from tuum.rewriting.rewrite import rewrite
     from tuum.rewriting.windows import fill_window, fits_at_once, parts_to_rewrite
 
-    is_free = options.words is None and not foci and fits_at_once(selector.document.sentences, writer)
+    is_free = (
+        options.words is None and not foci and fits_at_once(selector.document.sentences, writer)
+    )
     budget = None if is_free else words
     topics = foci or parts_to_rewrite(selector, budget)
     windows = [fill_window(selector, topic, writer) for topic in topics]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-from tuum.errors import InputError, about
+from tuum.errors import InputError
 from tuum.limits import MAX_DOCUMENT_BYTES
 from tuum.readers.decoding import detect_encoding, open_input
 
@@ -15,10 +15,6 @@ TEXT_COLUMNS = ("text", "article", "document", "dialogue")
 SUMMARY_COLUMNS = ("summary", "highlights", "abstract")
 
 _SNIFFED_BYTES = 2**22
-
-
-class ColumnError(InputError):
-    """A row lacks a column that is needed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,24 +29,25 @@ class Row:
         values = (self.cells.get(name, folded.get(name.casefold())) for name in names)
         return next((value for value in values if value is not None), None)
 
-    def texts(self, names: Sequence[str], option: str) -> list[str]:
+    def texts(self, names: Sequence[str], option: str | None = None) -> list[str]:
         """A column that holds a text, or a list of them."""
         if self.damage:
             raise InputError(self.damage)
         value = self.find(*names)
         if value is None:
-            columns = ", ".join(list(self.cells)[:12]) or "none"
-            raise ColumnError(
-                f"Line {self.line} has no {names[0]!r} (its columns: {columns}); "
-                f"name the column with {option}."
-            )
+            columns = ", ".join(list(self.cells)[:12]) or "nothing"
+            remedy = f"name the column with {option}" if option else "rename the right one"
+            raise InputError(f"Line {self.line} has no {names[0]!r} (only {columns}); {remedy}.")
         values = value if isinstance(value, list) and value else [value]
         if not all(isinstance(one, str) for one in values):
             raise InputError(f"In line {self.line}, {names[0]!r} is not text; put it in quotes.")
         return values
 
+    def text(self, names: Sequence[str], option: str | None = None) -> str:
+        return "\n".join(self.texts(names, option))
+
     def document(self, column: str | None) -> str:
-        return "\n".join(self.texts([column] if column else TEXT_COLUMNS, "--text-column"))
+        return self.text([column] if column else TEXT_COLUMNS, "--text-column")
 
 
 class Pair(NamedTuple):
@@ -58,7 +55,7 @@ class Pair(NamedTuple):
     text: str
     references: list[str]
     language: str | None
-    row: Row
+    line: int
 
 
 def read_rows(stream: BinaryIO) -> Iterator[Row]:
@@ -70,7 +67,9 @@ def read_rows(stream: BinaryIO) -> Iterator[Row]:
         while line := lines.readline(MAX_DOCUMENT_BYTES):
             number += 1
             if len(line) == MAX_DOCUMENT_BYTES:
-                raise InputError(f"Line {number} is over {MAX_DOCUMENT_BYTES // 10**6} MB; split it.")
+                raise InputError(
+                    f"Line {number} is over {MAX_DOCUMENT_BYTES // 10**6} MB; split it."
+                )
             if line.strip():
                 found += 1
                 yield _parse(number, line)
@@ -84,14 +83,14 @@ def read_pairs(
     path: Path, text_column: str | None = None, summary_column: str | None = None
 ) -> list[Pair]:
     summary_columns = [summary_column] if summary_column else SUMMARY_COLUMNS
-    with about(path), open_input(path) as stream:
+    with open_input(path) as stream:
         return [
             Pair(
                 id=row_id(row),
                 text=row.document(text_column),
                 references=row.texts(summary_columns, "--summary-column"),
                 language=row.find("lang"),
-                row=row,
+                line=row.line,
             )
             for row in read_rows(stream)
         ]

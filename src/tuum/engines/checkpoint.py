@@ -69,7 +69,9 @@ class Checkpoint:
         try:
             return dict(json.loads((self.folder / name).read_bytes()))
         except (OSError, ValueError, TypeError):
-            raise ModelError(f"{self.name} has no readable {name}; name a model's folder.") from None
+            raise ModelError(
+                f"{self.name} has no readable {name}; name a model's folder."
+            ) from None
 
 
 def weight_files(folder: Path) -> list[Path]:

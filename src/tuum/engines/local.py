@@ -71,7 +71,7 @@ class _Editor:
         self.request = request
         self._tokenizer = tokenizer
         self._rules = rules
-        self._splitter = SentenceSplitter(load_language(request.language), request.text)
+        self._spans = SentenceSplitter(load_language(request.language), request.text).split_lines
         self._loops = LoopDetector(request.text)
 
     def review(self, tokens: list[int]) -> Rewind | None:
@@ -87,7 +87,9 @@ class _Editor:
 
     def sentences(self, row: Row) -> list[str]:
         text = self._text(row.tokens)
-        sentences = [_SPACE_BEFORE_MARK.sub("", text[start:end]) for start, end in self._spans(text)]
+        sentences = [
+            _SPACE_BEFORE_MARK.sub("", text[start:end]) for start, end in self._spans(text)
+        ]
         if sentences and not self._is_whole(sentences, row.hit_limit):
             sentences.pop()
         return sentences
@@ -102,13 +104,6 @@ class _Editor:
 
     def _text(self, tokens: list[int]) -> str:
         return self._tokenizer.decode(tokens[len(self._rules.opening) :])
-
-    def _spans(self, text: str) -> list[tuple[int, int]]:
-        return [
-            (line.start() + start, line.start() + end)
-            for line in re.finditer(".+", text)
-            for start, end in self._splitter.split(line[0])
-        ]
 
     def _last_sentence_start(self, tokens: list[int], text: str) -> int:
         """The number of tokens before the last sentence."""

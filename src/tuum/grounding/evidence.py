@@ -1,14 +1,18 @@
 """Finds the sentences that support a claim, and judges it against them."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain
+from heapq import nlargest
+from itertools import chain, pairwise
 
 from tuum.document import Sentence
-from tuum.grounding.checks import Comparison, check_names, check_negation, check_numbers
+from tuum.grounding.comparison import Comparison, Statement
+from tuum.grounding.names import check_names
+from tuum.grounding.negation import check_negation
+from tuum.grounding.numbers import check_numbers
 from tuum.grounding.statement import Word, analyse
 from tuum.languages import Language
 from tuum.text.inflection import are_forms_of_one_word
@@ -16,7 +20,7 @@ from tuum.text.inflection import are_forms_of_one_word
 _CANDIDATES = 16
 _MOST_SOURCES = 4
 _REACH = 2  # sentences on each side of a source that may supply a name or a year
-_LEAST_COVERAGE = 0.4
+_LEAST_COVERAGE = 0.35
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,78 +44,91 @@ class Evidence:
         self._analyse = cache(lambda text: analyse(text or "", language))
         self._places: defaultdict[str, list[int]] = defaultdict(list)
         self._spellings: defaultdict[str, set[str]] = defaultdict(set)  # by their first letters
+        self._content_pairs: set[tuple[str, str]] = set()
         for index, sentence in enumerate(sentences):
-            for key in {word.key for word in self._words(index)}:
+            words = self._words(index)
+            for key in _keys(words):
                 self._places[key].append(index)
-            for word in chain(self._words(index), self._labels(sentence)):
+            for word in chain(words, self._labels(sentence)):
                 self._spellings[word.lower[:3]].add(word.text)
+            self._content_pairs |= _pairs(word for word in words if word.is_content)
 
     def check(self, claim: str) -> Finding:
         words = analyse(claim, self._language)
         content = [w for w in words if w.is_content and w.lower not in self._language.reporting]
         content = content or words
-        places = self._align(words, {word.key for word in content})
+        places = self._align(words, _keys(content))
         if not places:
             return Finding(claim, 0.0, (), ("the source says nothing like it",))
-        sources = [self._sentences[index] for index in places]
-        around = {i for at in places for i in range(at - _REACH, at + _REACH + 1)} - {*places}
-        case = Comparison(
-            claim=words,
-            sources=[self._words(index) for index in places],
-            surroundings=[
-                *(self._words(index) for index in around if 0 <= index < len(self._sentences)),
-                *map(self._labels, sources),
-            ],
-            speaker=self._analyse(sources[0].speaker),
-            language=self._language,
-            is_known=lambda word: any(self._forms(word)),
-            is_common=lambda word: any(form.islower() for form in self._forms(word)),
-        )
+        case = self._comparison(words, places)
         problems = [*check_names(case), *check_numbers(case), *check_negation(case)]
         coverage = _coverage(content, list(chain(*case.sources, *case.surroundings)))
         if coverage < _LEAST_COVERAGE:
             problems.append("too little of it is in the source")
-        closeness = (coverage + _copied_share(words, case.sources)) / 2
-        score = 0.49 * closeness if problems else 0.5 + 0.5 * closeness
-        return Finding(claim, score, tuple(sources), tuple(dict.fromkeys(problems)))
+        # Most errors are made where a writer leaves the source's wording, or joins two sentences.
+        likeness = (
+            coverage
+            + _coverage(content, case.sources[0])
+            + _share(_pairs(words), set().union(*map(_pairs, case.sources)))
+            + _share(_pairs(word for word in words if word.is_content), self._content_pairs)
+        ) / 4
+        score = 0.49 * likeness if problems else 0.5 + 0.5 * likeness
+        sources = tuple(self._sentences[index] for index in places)
+        return Finding(claim, score, sources, tuple(dict.fromkeys(problems)))
 
-    def _align(self, words: list[Word], keys: set[str]) -> list[int]:
+    def _comparison(self, claim: Statement, places: list[int]) -> Comparison:
+        around = sorted({index for place in places for index in self._around(place, _REACH)})
+        return Comparison(
+            claim=claim,
+            sources=[self._words(index) for index in places],
+            surroundings=[
+                *(self._words(index) for index in around if index not in places),
+                *(self._labels(self._sentences[index]) for index in places),
+            ],
+            passage=" ".join(self._sentences[index].text for index in around),
+            speaker=self._analyse(self._sentences[places[0]].speaker),
+            language=self._language,
+            spellings=self._spellings_of,
+        )
+
+    def _align(self, claim: Statement, keys: set[str]) -> list[int]:
         """The best sentence, then others for as long as they account for more of the claim."""
-        weights = {
+        rarity = {
             key: math.log1p(len(self._sentences) / len(self._places[key]))
-            for key in sorted(keys)
-            if key in self._places
+            for key in sorted(keys & self._places.keys())
         }
-        totals: Counter[int] = Counter()
-        for key, weight in weights.items():
-            totals.update(dict.fromkeys(self._places[key], weight))  # type: ignore[arg-type]
-        candidates = [index for index, _ in totals.most_common(_CANDIDATES)]
-        numbers = {word.key for word in words if word.values}
-        pairs = _ngrams(words, 2)
+        totals: defaultdict[int, float] = defaultdict(float)
+        for key, weight in rarity.items():
+            for index in self._places[key]:
+                totals[index] += weight
+        candidates = set(nlargest(_CANDIDATES, totals, key=totals.__getitem__))
+        numbers = {word.key for word in claim if word.values}
+        open_keys, open_pairs = set(rarity), _pairs(claim)
         chosen: list[int] = []
 
-        def gain(index: int) -> tuple[float, set[str]]:
-            new = weights.keys() & {word.key for word in self._words(index)}
-            is_enough = not chosen or len(new) >= 2 or (new & numbers and totals[index] > max(weights.values()))
-            value = sum(weights[key] for key in sorted(new)) + len(pairs & _ngrams(self._words(index), 2))
-            named = keys & {word.key for word in self._analyse(self._sentences[index].speaker)}
+        def gain(index: int) -> float:
+            sentence, words = self._sentences[index], self._words(index)
+            new = open_keys & _keys(words)
             is_beside = any(abs(index - other) <= _REACH for other in chosen)
-            is_heading = self._sentences[index].kind == "heading"
-            value *= (1.5 if is_beside or named else 1) * (0.5 if is_heading else 1)
-            return value if is_enough or (new and is_beside) else 0, new
+            brings_number = new & numbers and len(keys & _keys(words)) > 1
+            if not new or (chosen and len(new) < 2 and not is_beside and not brings_number):
+                return 0
+            value = math.fsum(rarity[key] for key in new) + len(open_pairs & _pairs(words))
+            is_likely = is_beside or keys & _keys(self._analyse(sentence.speaker))
+            return value * (1.5 if is_likely else 1) * (0.5 if sentence.kind == "heading" else 1)
 
-        while candidates and weights and len(chosen) < _MOST_SOURCES:
-            best = max(candidates, key=lambda index: gain(index)[0])
-            value, new = gain(best)
-            if not value:
+        while candidates and len(chosen) < _MOST_SOURCES:
+            best = max(sorted(candidates), key=gain)
+            if not gain(best):
                 break
-            candidates = sorted(
-                {*candidates, *range(max(0, best - 1), min(best + 2, len(self._sentences)))} - {best, *chosen}
-            )
             chosen.append(best)
-            pairs -= _ngrams(self._words(best), 2)
-            weights = {key: weight for key, weight in weights.items() if key not in new}
+            candidates.update(self._around(best, 1))
+            open_keys -= _keys(self._words(best))
+            open_pairs -= _pairs(self._words(best))
         return chosen
+
+    def _around(self, index: int, reach: int) -> range:
+        return range(max(0, index - reach), min(index + reach + 1, len(self._sentences)))
 
     def _words(self, index: int) -> list[Word]:
         return self._analyse(self._sentences[index].text)
@@ -119,30 +136,22 @@ class Evidence:
     def _labels(self, sentence: Sentence) -> list[Word]:
         return self._analyse(sentence.speaker) + self._analyse(sentence.section)
 
-    def _forms(self, word: Word) -> list[str]:
-        spellings = self._spellings.get(word.lower[:3], ())
-        return [form for form in spellings if are_forms_of_one_word(form.lower(), word.lower)]
+    def _spellings_of(self, word: Word) -> list[str]:
+        similar = self._spellings.get(word.lower[:3], ())
+        return [s for s in similar if are_forms_of_one_word(s.lower(), word.lower, self._language)]
 
 
-def _coverage(content: list[Word], given: list[Word]) -> float:
-    """The share of the claim's words that the source has, if only inside a compound."""
-    keys = {word.key for word in given}
-    text = " ".join(word.lower for word in given)
-    found = [word.key in keys or (len(word.key) >= 4 and word.key in text) for word in content]
-    return sum(found) / len(found)
+def _coverage(content: Statement, given: Statement) -> float:
+    return sum(any(map(word.resembles, given)) for word in content) / len(content)
 
 
-def _copied_share(claim: list[Word], sources: Sequence[Sequence[Word]]) -> float:
-    """How far the claim keeps its sources' wording. Splicing two is where most errors are made."""
-    shares = []
-    for size in (2, 3):
-        if wanted := _ngrams(claim, size):
-            given = [_ngrams(source, size) for source in sources]
-            shares += [len(wanted & given[0]) / len(wanted)]
-            shares += [len(wanted & set().union(*given)) / len(wanted)]
-    return sum(shares) / len(shares) if shares else 1.0
+def _share(wanted: set[tuple[str, str]], given: set[tuple[str, str]]) -> float:
+    return len(wanted & given) / len(wanted) if wanted else 1.0
 
 
-def _ngrams(words: Sequence[Word], size: int) -> set[tuple[str, ...]]:
-    keys = [word.key for word in words]
-    return set(zip(*(keys[start:] for start in range(size)), strict=False))
+def _keys(words: Iterable[Word]) -> set[str]:
+    return {word.key for word in words}
+
+
+def _pairs(words: Iterable[Word]) -> set[tuple[str, str]]:
+    return set(pairwise(word.key for word in words))

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from tuum.grounding.numbers import DIGITS, combine, read_digits, read_spelled
+from tuum.grounding.numerals import DIGITS, combine, read_digits, read_spelled
 from tuum.languages import Language
 from tuum.text.words import split_words, stem_words
 
@@ -22,19 +22,28 @@ class Word:
     key: str  # the same for a word's forms, and for a number however it is written
     clause: int
     is_content: bool
-    values: frozenset[float] = frozenset()  # a number's possible readings
+    values: frozenset[float]  # a number's possible readings
+    is_asked: bool  # it stands in a question
 
     @property
     def is_capitalised(self) -> bool:
         return self.text[0].isupper()
 
+    def resembles(self, other: "Word") -> bool:
+        """The same word, or a part of the same compound."""
+        if self.key == other.key or self.values or other.values:
+            return self.key == other.key or bool(self.values & other.values)
+        short, long = sorted((self, other), key=lambda word: len(word.lower))
+        return len(short.key) >= 4 and short.key in long.lower
+
 
 def analyse(text: str, language: Language) -> list[Word]:
     pieces: list[tuple[str, int, frozenset[float]]] = []
     clause = 0
-    for match in _PIECE.finditer(_CONTRACTION.sub(" not", text)):
+    text = _CONTRACTION.sub(" not", text)
+    for match in _PIECE.finditer(text):
         if match["pause"]:
-            clause += 1
+            clause += match["pause"] != "–" or text[match.start() - 1].isspace()  # not 5–7
         elif match["digits"]:
             pieces += [(part, clause, values) for part, values in read_digits(match["digits"])]
         else:
@@ -52,5 +61,5 @@ def analyse(text: str, language: Language) -> list[Word]:
         is_grammar = lower in language.stop_words or lower in language.negations
         key = f"{max(values):.12g}" if values else stem[:_KEY_LETTERS]
         is_content = not is_grammar and (bool(values) or len(lower) > 2 or not lower.isascii())
-        words.append(Word(piece, lower, key, clause, is_content, values))
+        words.append(Word(piece, lower, key, clause, is_content, values, "?" in text[-3:]))
     return words

@@ -57,17 +57,21 @@ class Language:
     cues: frozenset[str] = frozenset()
     self_references: frozenset[str] = frozenset()
     negations: frozenset[str] = frozenset()
-    negatives: frozenset[str] = frozenset()
     clause_openers: frozenset[str] = frozenset()
     reporting: frozenset[str] = frozenset()
     titles: frozenset[str] = frozenset()
     calendar: frozenset[str] = frozenset()
-    number_endings: frozenset[str] = frozenset()
+    places: frozenset[str] = frozenset()
+    endings: frozenset[str] = frozenset()
+    stem_vowels: frozenset[str] = frozenset()
+    units: frozenset[str] = frozenset()
+    stem_changes: Sequence[tuple[str, str]] = ()
     asking: frozenset[str] = frozenset()
     asking_name: frozenset[str] = frozenset()
     asking_number: frozenset[str] = frozenset()
     synonyms: Sequence[str] = ()
-    numbers: Mapping[str, int] = field(default_factory=dict)
+    numbers: Mapping[str, float] = field(default_factory=dict)
+    negatives: Phrases = _NO_PHRASES
     procedure: Phrases = _NO_PHRASES
     dangling: Phrases = _NO_PHRASES
     boilerplate: Phrases = _NO_PHRASES

@@ -45,7 +45,9 @@ def union_lcs_hits(reference: Sequence[Words], candidate: Sequence[Words]) -> in
         for field in fields:
             united |= _walk_back(columns, field)
 
-    matched = Counter(word for word, bit in zip(words, f"{united:b}"[::-1], strict=False) if bit == "1")
+    matched = Counter(
+        word for word, bit in zip(words, f"{united:b}"[::-1], strict=False) if bit == "1"
+    )
     if len(matched) == united.bit_count():
         return len(matched)
     available = Counter(word for sentence in candidate for word in sentence)

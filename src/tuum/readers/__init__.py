@@ -14,7 +14,9 @@ from tuum.text.detection import detect_language
 
 _MARKDOWN_SUFFIXES = {".md", ".markdown", ".mdown", ".mkd"}
 # A heading, a code fence or a speaker in bold, in a text that has no file name to go by.
-_MARKDOWN_SIGN = re.compile(r"(?:\A|\n\n)(?:# +[^\W\d]|#{2,6} +\S|```|\*\*[^*\n]{1,80}(?::\*\*|\*\*:))")
+_MARKDOWN_SIGN = re.compile(
+    r"(?:\A|\n\n)(?:# +[^\W\d]|#{2,6} +\S|```|\*\*[^*\n]{1,80}(?::\*\*|\*\*:))"
+)
 # These are text to the eye of a decoder, but read as plain text their markup would be summarized.
 _MARKUP_SUFFIXES = {".html", ".htm", ".xhtml", ".xml", ".rtf", ".srt", ".vtt", ".pdf"}
 _TABLE_SUFFIXES = {".jsonl", ".ndjson"}

@@ -57,10 +57,10 @@ def _looks_like_heading(
     numbering = _NUMBERING.match(text)
     title = text[numbering.end() :] if numbering else text
     is_finished = ends_sentence(title) and not (title.isupper() and title[-1] == ".")
-    if is_finished or title[-1] in ",;:-–—、：" or not text[0].isalnum() and text[0] != "§":
+    if is_finished or title[-1] in ",;:-–—、：" or (not text[0].isalnum() and text[0] != "§"):
         return False
     # A year's ordinal goes on in lower case: `2024. aasta eelarve`.
-    if text[0].islower() or below.lines[0][:1].islower() and not below.speaker:
+    if text[0].islower() or (below.lines[0][:1].islower() and not below.speaker):
         return False
     opens_agenda_item = below.speaker is not None and block.lead.count("\n") != 1
     if count_words(title) > (_LONGEST_AGENDA_ITEM_WORDS if opens_agenda_item else _LONGEST_WORDS):

@@ -61,6 +61,6 @@ def _continuations(lines: list[str]) -> Iterator[bool]:
 def _opens_entry(line: str, after: str) -> bool:
     if _BULLET.match(after):
         # A dash or `2)` can also land at the start of a line by chance.
-        return after[0] not in "-(" and after[1] != ")" or not line[-1].isalnum()
+        return (after[0] not in "-(" and after[1] != ")") or not line[-1].isalnum()
     clause = _CLAUSE_NUMBER.match(after)
     return bool(clause and clause[1].isupper() and not line[-1].isalnum())

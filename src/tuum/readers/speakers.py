@@ -33,7 +33,9 @@ def split_turns(blocks: list[Block], language: Language) -> list[Block]:
             elif turns and turns[-1].lines == [""] and block.kind == "prose":
                 waiting = turns.pop()  # the label stood on a line of its own
                 lead = waiting.lead + lead
-                turns.append(Block([line], block.first_line + index, "prose", lead, waiting.speaker))
+                turns.append(
+                    Block([line], block.first_line + index, "prose", lead, waiting.speaker)
+                )
             elif index:
                 turns[-1].lines.append(line)
             else:

@@ -33,8 +33,12 @@ def parts_to_rewrite(selector: Selector, words: int | None) -> list[Topic]:
 
 
 def fits_at_once(sentences: Sequence[Sentence], writer: Writer) -> bool:
-    is_hopeless = sum(len(s.text) for s in sentences) > writer.window_tokens * _MOST_CHARACTERS_A_TOKEN
-    return not is_hopeless and writer.count_tokens([_as_prompt(sentences)])[0] < writer.window_tokens
+    is_hopeless = (
+        sum(len(s.text) for s in sentences) > writer.window_tokens * _MOST_CHARACTERS_A_TOKEN
+    )
+    return (
+        not is_hopeless and writer.count_tokens([_as_prompt(sentences)])[0] < writer.window_tokens
+    )
 
 
 def fill_window(selector: Selector, topic: Topic, writer: Writer) -> Window:

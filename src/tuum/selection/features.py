@@ -191,7 +191,9 @@ class Passage:
 
     @cached_property
     def _cues(self) -> Reals:
-        return np.minimum(self.terms.sum_by_sentence(self.terms.word_stem_in(self.language.cues)), 2)
+        return np.minimum(
+            self.terms.sum_by_sentence(self.terms.word_stem_in(self.language.cues)), 2
+        )
 
     @cached_property
     def _speaks_of_itself(self) -> Flags:

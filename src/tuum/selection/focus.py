@@ -84,7 +84,10 @@ class FocusFinder:
         named, naming = set(), set()
         for speaker in {sentence.speaker for sentence in self._sentences if sentence.speaker}:
             parts = split_words(speaker.lower().partition("(")[0])
-            found = [[w for w in words if are_forms_of_one_word(w, part)] for part in parts]
+            found = [
+                [w for w in words if are_forms_of_one_word(w, part, self._language)]
+                for part in parts
+            ]
             if found and (all(found) or (found[-1] and len(parts[-1]) > 3)):
                 named.add(speaker)
                 naming.update(*found)
@@ -95,7 +98,9 @@ class FocusFinder:
         bonus = np.ones(len(self._sentences))
         all_terms = [passage.terms for passage in self._passages]
         if self._language.asking_name.intersection(words):
-            names = np.concatenate([terms.sum_by_sentence(_new_names(terms)) for terms in all_terms])
+            names = np.concatenate(
+                [terms.sum_by_sentence(_new_names(terms)) for terms in all_terms]
+            )
             bonus *= 1 + np.minimum(names, 4) / 2
         if self._language.asking_number.intersection(words):
             numbers = np.concatenate([t.sum_by_sentence(_numbers(t)) for t in all_terms])
@@ -114,7 +119,7 @@ def _form_matches(word: str, terms: Terms) -> Reals:
         if compounds and stem in form:
             return 0.8  # `trahv` in `leppetrahvi`
         if form.startswith(opening) and min(len(word), len(form)) >= 5:
-            return 0.8 * are_forms_of_one_word(word, form)
+            return 0.8 * are_forms_of_one_word(word, form, terms.language)
         if compounds and len(form_stem) >= 4 and form_stem in word[3:]:
             return 0.45  # `trahv` for `leppetrahv`
         return 0.0
@@ -125,7 +130,9 @@ def _form_matches(word: str, terms: Terms) -> Reals:
 def _synonyms(word: str, language: Language) -> list[str]:
     (stem,) = stem_words([word], language.code)
     groups = (group.split() for group in language.synonyms)
-    return [other for group in groups if stem in stem_words(group, language.code) for other in group]
+    return [
+        other for group in groups if stem in stem_words(group, language.code) for other in group
+    ]
 
 
 def _new_names(terms: Terms) -> Flags:

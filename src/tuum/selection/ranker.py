@@ -110,7 +110,9 @@ class Ranker:
         except OSError as error:
             raise ModelError(f"The ranker {path} cannot be opened: {error.strerror}.") from None
         except (SafetensorError, KeyError, ValueError):
-            raise ModelError(f"{path} is not a ranker; make one with `tuum train-ranker`.") from None
+            raise ModelError(
+                f"{path} is not a ranker; make one with `tuum train-ranker`."
+            ) from None
         return ranker
 
 

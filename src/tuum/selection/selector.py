@@ -35,7 +35,9 @@ class Selector:
     def topics(self, spans: Sequence[range]) -> list[Topic]:
         # A part four times as long gets twice the words.
         sizes = (characters(self.document.sentences, span) for span in spans)
-        return [Topic(self._ranking, *pair) for pair in zip(spans, (s**0.5 for s in sizes), strict=True)]
+        return [
+            Topic(self._ranking, *pair) for pair in zip(spans, (s**0.5 for s in sizes), strict=True)
+        ]
 
     def about(self, focus: str) -> Topic | None:
         relevance = self._finder.find(focus)

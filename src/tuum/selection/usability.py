@@ -30,7 +30,9 @@ class Grader:
         self._language = language
         titles = {sentence.section for sentence in sentences if sentence.section}
         is_back_matter = language.back_matter.regex.fullmatch
-        self._back_matter = {t for t in titles if is_back_matter(_SECTION_NUMBER.sub("", t.lower()))}
+        self._back_matter = {
+            t for t in titles if is_back_matter(_SECTION_NUMBER.sub("", t.lower()))
+        }
 
     def grade(self, index: int) -> Usability:
         sentence = self._sentences[index]
@@ -41,7 +43,12 @@ class Grader:
             return Usability.DANGLING
         is_broken = sentence.kind == "prose" and not ends_sentence(text)
         is_question = "?" in text[-3:] or "？" in text[-3:]
-        if is_broken or is_question or text.split()[0].islower() or count_words(text) < _FEWEST_WORDS:
+        if (
+            is_broken
+            or is_question
+            or text.split()[0].islower()
+            or count_words(text) < _FEWEST_WORDS
+        ):
             return Usability.POOR
         return Usability.GOOD
 

@@ -1,22 +1,36 @@
-"""Whether two spellings can be forms of one word, where stems do not settle it."""
+"""Whether two spellings can be forms of one word. Stemmers are poor at names."""
 
-import re
+from functools import lru_cache
 from os.path import commonprefix
 
-_LONGEST_ENDING = 4
-_WEAKENED_ENDING = re.compile("[gbdj]?[aeiu]")
+from tuum.languages import Language
+
+_SHORTEST_BASE = 3
+_LONGEST_UNKNOWN_ENDING = 3
 
 
-def are_forms_of_one_word(first: str, second: str) -> bool:
-    """True of `tamm` and `tammele`, or `kiik` and `kiige`; false of `jaan` and `jaak`."""
-    short, long = sorted((first, second), key=len)
-    shared = len(commonprefix([short, long]))
-    if shared < 3 or len(long) - shared > _LONGEST_ENDING:
-        return first == second
-    if shared == len(short) or (shared >= 4 and len(short) >= 6 and shared >= len(short) - 2):
-        return True
-    # A final stop weakens or drops before an ending.
-    return any(
-        word[shared:] in tuple("kptgbd") and _WEAKENED_ENDING.match(other, shared) is not None
-        for word, other in ((short, long), (long, short))
+def are_forms_of_one_word(first: str, second: str, language: Language) -> bool:
+    """In Estonian, true of `tamm` and `tammele`, or `kiik` and `kiige`; not of `jaan` and `jaak`."""
+    if first[:_SHORTEST_BASE] != second[:_SHORTEST_BASE]:
+        return False
+    if language.endings:
+        return not _bases(first, language).isdisjoint(_bases(second, language))
+    shared = len(commonprefix([first, second]))
+    shorter, longer = sorted((len(first), len(second)))
+    return (
+        shared >= shorter - (shorter > 4) - (shorter > 6)
+        and longer - shared <= _LONGEST_UNKNOWN_ENDING
     )
+
+
+@lru_cache(maxsize=2**14)
+def _bases(word: str, language: Language) -> frozenset[str]:
+    bases = {word.removesuffix(ending) for ending in ("", *language.endings)}
+    bases |= {base[:-1] for base in bases if base[-1:] in language.stem_vowels}
+    bases |= {
+        base.removesuffix(strong) + weak
+        for base in bases
+        for strong, weak in language.stem_changes
+        if base.endswith(strong)
+    }
+    return frozenset(base for base in bases if len(base) >= _SHORTEST_BASE or base == word)

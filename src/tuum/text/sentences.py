@@ -65,6 +65,14 @@ class SentenceSplitter:
         if start < end:
             yield from _citable_pieces(paragraph, start, end)
 
+    def split_lines(self, text: str) -> list[Span]:
+        """For a summary, where each line is a paragraph."""
+        return [
+            (line.start() + start, line.start() + end)
+            for line in re.finditer(".+", text)
+            for start, end in self.split(line[0])
+        ]
+
     def _is_boundary(self, paragraph: str, start: int, match: re.Match[str]) -> bool:
         mark = match["mark"]
         if mark is None:

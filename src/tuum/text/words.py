@@ -45,5 +45,9 @@ def stem_words(words: Iterable[str], language: str) -> list[str]:
     return stems
 
 
+def stems_of(text: str, language: str) -> list[str]:
+    return stem_words(split_words(text.lower()), language)
+
+
 def _has_unspaced_script(text: str) -> bool:
     return not text.isascii() and UNSPACED_CHARACTER.search(text) is not None

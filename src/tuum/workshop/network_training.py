@@ -34,7 +34,9 @@ def train_network(lists: Sequence[RankingList], seed: int) -> Network:
     mean, spread = rows.mean(axis=0), np.maximum(rows.std(axis=0), 0.05)
     lists = [one._replace(features=(one.features - mean) / spread) for one in lists]
     members = [_train_member(lists, random) for _ in range(_MEMBERS)]
-    weights, biases, outputs = (np.concatenate(parts, axis=-1) for parts in zip(*members, strict=True))
+    weights, biases, outputs = (
+        np.concatenate(parts, axis=-1) for parts in zip(*members, strict=True)
+    )
     weights /= spread[:, None]
     return Network(weights, biases - mean @ weights, outputs / _MEMBERS)
 

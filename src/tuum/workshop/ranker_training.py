@@ -16,7 +16,7 @@ from tuum.selection.parts import passages
 from tuum.selection.ranker import Ranker
 from tuum.tables import Pair
 from tuum.text.terms import Flags, total
-from tuum.text.words import split_words, stem_words
+from tuum.text.words import stems_of
 from tuum.workshop.network_training import RankingList, train_network
 
 _FEWEST_EXAMPLES = 5
@@ -32,9 +32,7 @@ class Example:
 def examples_of(document: Document, references: Sequence[str]) -> Iterator[Example]:
     language = load_language(document.language)
     wanted = {
-        pair
-        for reference in references
-        for pair in pairwise(stem_words(split_words(reference.lower()), language.code))
+        pair for reference in references for pair in pairwise(stems_of(reference, language.code))
     }
     for span in passages(document.sentences):
         passage = Passage(document.sentences[span.start : span.stop], language)
@@ -51,7 +49,7 @@ def read_examples(pairs: Sequence[Pair], lang: str | None = None) -> list[Exampl
     examples: list[Example] = []
     with progress("Reading", total=len(unique)) as bar:
         for pair in unique.values():
-            with about(f"Line {pair.row.line}"):
+            with about(f"Line {pair.line}"):
                 examples += examples_of(read(pair.text, lang or pair.language), pair.references)
             bar.update()
     return examples

@@ -53,7 +53,9 @@ class Int8Graph(Graph):
         x = self.op("Mul", self.op("Sub", x, centre), 1 / smoothing)
         peak = self.op("ReduceMax", self.op("Abs", x), np.array([-1]))  # [rows, tokens, 1]
         peak = self.op("Add", peak, _TINY)
-        bytes_ = self.op("QuantizeLinear", self.op("Div", x, peak), np.float32(1 / 127), _ZERO_POINT)
+        bytes_ = self.op(
+            "QuantizeLinear", self.op("Div", x, peak), np.float32(1 / 127), _ZERO_POINT
+        )
 
         outputs = []
         for weight, bias in layers:

@@ -1,0 +1,3 @@
+from tuum.cli import main
+
+main()

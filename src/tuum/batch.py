@@ -1,0 +1,37 @@
+"""Summarizes each row of a table. A bad document is an error row, not the end of the run."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+from tuum.errors import InputError
+from tuum.summarizer import Summarizer
+from tuum.tables import TEXT_COLUMNS, Row, row_id
+
+_ROWS_TO_FIND_A_COLUMN = 20
+
+
+def summarize_rows(
+    rows: Iterable[Row],
+    summarizer: Summarizer,
+    text_column: str | None = None,
+    id_column: str | None = None,
+) -> Iterator[dict[str, Any]]:
+    rows = iter(rows)
+    first = list(islice(rows, _ROWS_TO_FIND_A_COLUMN))
+    _check_columns(first, text_column, id_column)
+    for row in chain(first, rows):
+        try:
+            result = summarizer.summarize(row.document(text_column)).to_dict()
+        except InputError as error:
+            result = {"error": str(error)}
+        yield {"id": row_id(row, id_column), **result}
+
+
+def _check_columns(rows: list[Row], text_column: str | None, id_column: str | None) -> None:
+    """A wrong column or file would fail every row, so it is said once, at the start."""
+    example = next((row for row in rows if not row.damage), rows[0])
+    if all(row.find(*([text_column] if text_column else TEXT_COLUMNS)) is None for row in rows):
+        example.document(text_column)
+    if id_column and all(row.find(id_column) is None for row in rows):
+        example.texts([id_column], "--id-column")

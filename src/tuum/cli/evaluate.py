@@ -1,0 +1,114 @@
+"""`tuum evaluate`."""
+
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tuum.cli import options
+from tuum.cli.streams import FILE, write_json
+from tuum.errors import about
+
+if TYPE_CHECKING:
+    from tuum.evaluation.results import Results
+
+_METHODS = ["ranker", "abstractive", "lead", "random", "lexrank", "oracle"]
+
+
+@click.command(short_help="Score summaries against references.")
+@click.argument("table", metavar="PAIRS", type=FILE)
+@click.option(
+    "--method",
+    "methods",
+    type=click.Choice(_METHODS),
+    multiple=True,
+    help="Can be repeated. Default: what `tuum summarize` would use, and lead.",
+)
+@click.option(
+    "--predictions",
+    type=FILE,
+    multiple=True,
+    metavar="FILE",
+    help="Score these summaries: JSON Lines, as `tuum batch` writes. Can be repeated.",
+)
+@click.option(
+    "--metric",
+    "metrics",
+    multiple=True,
+    metavar="NAME",
+    help="Such as rouge3, rougeSU4, bertscore or blanc. Can be repeated. "
+    "Default: rouge1, rouge2, rougeL and rougeLsum.",
+)
+@click.option("--compatible", is_flag=True, help="Split words as rouge-score does: a-z and 0-9.")
+@click.option("--stem/--no-stem", default=None, help="Default: stem, except with --compatible.")
+@click.option("--report", type=FILE, metavar="FILE.html", help="Also write charts and examples.")
+@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
+@options.text_column
+@options.summary_column
+@options.summarizing
+def evaluate(
+    table: Path,
+    methods: tuple[str, ...],
+    predictions: tuple[Path, ...],
+    metrics: tuple[str, ...],
+    compatible: bool,
+    stem: bool | None,
+    report: Path | None,
+    form: str,
+    text_column: str | None,
+    summary_column: str | None,
+    **settings: Any,
+) -> None:
+    """Score methods or predictions on PAIRS, a JSON Lines file of texts and their summaries.
+
+    Every system is tested against the first.
+    """
+    from tuum.evaluation import results, systems
+    from tuum.evaluation.report import html_report
+    from tuum.evaluation.scoring import Scorer
+    from tuum.files import replacing
+    from tuum.metrics.rouge import DEFAULT_METRICS
+    from tuum.tables import read_pairs
+
+    if (settings["model"] or settings["abstractive"]) and "abstractive" not in methods:
+        methods = ("abstractive", *(methods or ["lead"]))
+    elif not methods and not predictions:
+        methods = ("ranker", "lead")
+    scorer = Scorer(metrics or DEFAULT_METRICS, compatible, stem)
+    with about(table):
+        pairs = read_pairs(table, text_column, summary_column)
+    compared = [systems.predictions(path, pairs) for path in predictions]
+    compared += [systems.method(name, settings) for name in methods]
+    with replacing(report, [table, *predictions]) if report else nullcontext() as page:
+        with about(table):
+            outcome = results.evaluate(pairs, compared, scorer, settings)
+        if page:
+            page.write(html_report(outcome, table.name).encode(errors="replace"))
+    if form == "json":
+        write_json(sys.stdout.buffer, outcome.to_dict(), indent=2)
+    else:
+        _print(outcome)
+
+
+def _print(outcome: "Results") -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    from tuum.evaluation.tables import LEGEND, score_table, statistics_table
+    from tuum.render.text import printable
+
+    console = Console(markup=False, highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = 200
+    for header, *rows in (score_table(outcome), statistics_table(outcome)):
+        table = Table(*header, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        for column in table.columns:
+            column.overflow = "fold"
+        for name, *cells in rows:
+            table.add_row(printable(name), *cells)
+        console.print(table, "")
+    console.print(LEGEND, style="dim", width=min(console.width, 100))
+    console.print(printable(outcome.signature), soft_wrap=True)

@@ -1,0 +1,51 @@
+"""Options that several commands share. Their names are the keywords of `Summarizer`."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from tuum.cli.streams import FILE
+
+Command = Callable[..., Any]
+
+lang = click.option("--lang", metavar="CODE", help="The language, such as et. Default: detected.")
+text_column = click.option(
+    "--text-column", metavar="NAME", help="Default: text, article, document or dialogue."
+)
+summary_column = click.option(
+    "--summary-column", metavar="NAME", help="Default: summary, highlights or abstract."
+)
+
+_SUMMARIZING = [
+    click.option(
+        "--words",
+        type=click.IntRange(min=1),
+        metavar="N",
+        help="At most this many words. Default: grows slowly with the document.",
+    ),
+    lang,
+    click.option(
+        "--focus",
+        multiple=True,
+        metavar="TEXT",
+        help="Summarize what is said about this topic or question. Can be repeated.",
+    ),
+    click.option(
+        "--abstractive",
+        is_flag=True,
+        help="Have the language's default model write the summary, instead of quoting.",
+    ),
+    click.option(
+        "--model",
+        metavar="NAME_OR_FOLDER",
+        help="Write with this model, from huggingface.co or a folder.",
+    ),
+    click.option("--ranker", type=FILE, metavar="FILE", help="Weights from `tuum train-ranker`."),
+]
+
+
+def summarizing(command: Command) -> Command:
+    for option in reversed(_SUMMARIZING):
+        command = option(command)
+    return command

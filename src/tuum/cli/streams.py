@@ -1,0 +1,66 @@
+"""Where commands read and write. `-` is a standard stream; results are always UTF-8."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import click
+
+from tuum.errors import about
+
+if TYPE_CHECKING:
+    from tuum.document import Document
+    from tuum.render.layout import Line
+
+STANDARD = Path("-")
+# Not checked by click: a missing file is a failure (1), not wrong usage (2).
+FILE = click.Path(path_type=Path, readable=False)
+
+
+def say(message: str) -> None:
+    from tuum.render.text import printable
+
+    click.echo(f"tuum: {printable(message)}", err=True)
+
+
+def name_of(path: Path) -> str:
+    return "standard input" if path == STANDARD else str(path)
+
+
+def open_source(path: Path) -> AbstractContextManager[BinaryIO]:
+    from tuum.readers.decoding import open_input
+
+    return nullcontext(sys.stdin.buffer) if path == STANDARD else open_input(path)
+
+
+def read_document(path: Path, lang: str | None) -> "Document":
+    from tuum.readers import read
+    from tuum.readers.decoding import read_text
+
+    with about(name_of(path)):
+        return read(read_text(sys.stdin.buffer) if path == STANDARD else path, lang)
+
+
+def open_output(path: Path | None, inputs: Sequence[Path]) -> AbstractContextManager[BinaryIO]:
+    from tuum.files import replacing
+
+    return nullcontext(sys.stdout.buffer) if path in (None, STANDARD) else replacing(path, inputs)
+
+
+def write_json(stream: BinaryIO, value: Any, indent: int | None = None) -> None:
+    text = json.dumps(value, ensure_ascii=False, indent=indent)
+    stream.write(f"{text}\n".encode(errors="backslashreplace"))
+    stream.flush()
+
+
+def write_lines(stream: BinaryIO, lines: "Iterable[Line]", form: str) -> None:
+    from tuum.render.text import as_markdown, as_text, show
+
+    if form == "text" and stream is sys.stdout.buffer and stream.isatty():
+        show(lines)
+    else:
+        stream.write((as_markdown if form == "markdown" else as_text)(lines).encode())
+        stream.flush()

@@ -1,0 +1,1 @@
+"""Scores methods, or their predictions, against reference summaries."""

@@ -1,0 +1,106 @@
+"""Checks that a claim's names and dates are the source's, and its speaker the right one."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from os.path import commonprefix
+
+from tuum.grounding.comparison import Comparison, Statement
+from tuum.grounding.statement import Word
+from tuum.languages import Language
+from tuum.text.inflection import are_forms_of_one_word
+
+
+def check_names(case: Comparison) -> Iterator[str]:
+    near = list(chain(*case.sources, *case.surroundings))
+    for place, word in enumerate(case.claim):
+        if word.values:
+            continue
+        is_near = _has(near, word, case.language)
+        if _is_listed(word, case.language.calendar, case.language):
+            yield from () if is_near else _check_date(case, word)
+        elif word.is_capitalised and word.is_content and not case.language.capitalised_nouns:
+            yield from _check_name(case, place, is_near)
+
+
+def _check_date(case: Comparison, word: Word) -> Iterator[str]:
+    language = case.language
+    if any(_is_listed(other, language.calendar, language) for other in chain(*case.sources)):
+        yield f"the source has another date than {word.text}"
+    elif word.is_capitalised and not case.spellings(word):
+        yield f"the source lacks the date {word.text}"
+
+
+def _check_name(case: Comparison, place: int, is_near: bool) -> Iterator[str]:
+    word, language = case.claim[place], case.language
+    if _is_title(word, language) or (place == 0 and _is_common(case, word)):
+        return
+    is_quoted = _is_quoted(case.claim, place, language)
+    is_surely_name = place > 0 or is_quoted or _is_listed(word, language.places, language)
+    if not is_near and (rival := _name_in_its_place(case, place)):
+        yield f"the source has {rival.text} where this has {word.text}"
+    elif is_surely_name and not case.spellings(word):
+        yield f"the source lacks the name {word.text}"
+    elif (
+        is_quoted and case.speaker and not _has(chain(case.speaker, *case.sources), word, language)
+    ):
+        yield f"this was said by {' '.join(part.text for part in case.speaker)}"
+
+
+def _name_in_its_place(case: Comparison, place: int) -> Word | None:
+    """A name that the claim lacks, and that the source has beside the same word."""
+    claim, language = case.claim, case.language
+    for words in (*case.sources, case.speaker):
+        for at, other in enumerate(words):
+            if not other.is_capitalised or not other.is_content or _has(claim, other, language):
+                continue
+            if _is_common(case, other) or _is_title(other, language):
+                continue
+            shared = [
+                claim[place + side]
+                for side in (-1, 1)
+                if 0 <= place + side < len(claim)
+                and 0 <= at + side < len(words)
+                and claim[place + side].key == words[at + side].key
+            ]
+            # At the start of a sentence a capital proves nothing, so more must agree.
+            is_sure = place > 0 or at > 0 or words is case.speaker or _open_alike(claim, words)
+            is_lookalike = at > 0 and len(commonprefix([claim[place].lower, other.lower])) >= 6
+            if is_lookalike or (
+                is_sure and (len(shared) == 2 or any(w.is_content for w in shared))
+            ):
+                return other
+    return None
+
+
+def _open_alike(claim: Statement, source: Statement) -> bool:
+    is_full_name = len(claim) > 1 and claim[1].is_capitalised
+    return is_full_name or [w.lower for w in claim[1:4]] == [w.lower for w in source[1:4]]
+
+
+def _is_quoted(claim: Statement, place: int, language: Language) -> bool:
+    """Whether the name at `place` is followed by `said` or the like."""
+    after = [word for word in claim[place:] if not word.is_capitalised and word.is_content]
+    return any(word.lower in language.reporting for word in after[: 1 if place else 2])
+
+
+def _is_common(case: Comparison, word: Word) -> bool:
+    return any(spelling.islower() for spelling in case.spellings(word))
+
+
+def _is_title(word: Word, language: Language) -> bool:
+    """Also as the last part of a compound, such as `rahandusministri`."""
+    starts = range(len(word.lower) - 3 if language.compounds else 1)
+    return any(
+        are_forms_of_one_word(word.lower[start:], title, language)
+        for title in language.titles
+        for start in starts
+        if word.lower.startswith(title[:3], start)
+    )
+
+
+def _is_listed(word: Word, listed: frozenset[str], language: Language) -> bool:
+    return any(are_forms_of_one_word(word.lower, entry, language) for entry in listed)
+
+
+def _has(words: Iterable[Word], name: Word, language: Language) -> bool:
+    return any(are_forms_of_one_word(word.lower, name.lower, language) for word in words)

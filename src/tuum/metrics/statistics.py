@@ -1,0 +1,22 @@
+"""What ROUGE does not show: how much a summary copies, repeats and invents."""
+
+from tuum.document import Document
+from tuum.metrics.rouge import ngrams
+from tuum.text.words import split_words
+
+
+def novel_share(source: Document, summary: str, size: int = 2) -> float:
+    """The share of the summary's n-grams, line by line, that the source lacks."""
+    known = set(ngrams(split_words(source.text.lower()), size))
+    written = _ngrams_by_line(summary, size)
+    return sum(gram not in known for gram in written) / len(written) if written else 0.0
+
+
+def repeated_share(summary: str, size: int = 3) -> float:
+    """The share of the summary's n-grams that repeat an earlier one."""
+    written = _ngrams_by_line(summary, size)
+    return 1 - len(set(written)) / len(written) if written else 0.0
+
+
+def _ngrams_by_line(text: str, size: int) -> list[object]:
+    return [gram for line in text.lower().split("\n") for gram in ngrams(split_words(line), size)]

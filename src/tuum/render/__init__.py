@@ -1,0 +1,1 @@
+"""Results as text, Markdown or JSON. Whatever a document says stays text in each."""
