@@ -1,4 +1,4 @@
-"""ROUGE of the ranker beside Lead and sumy, on rows and on whole sets that it was not trained on."""
+"""ROUGE of the ranker beside Lead and sumy, on rows and whole sets that it never saw."""
 
 import argparse
 import json
@@ -106,9 +106,7 @@ def main():
     rankers = fold_rankers(cases)
 
     print("ROUGE-1/ROUGE-2. Settings were tuned on the even rows; `odd` is the ratio on the rest.")
-    print(
-        f"{'':20}{'rows':>5}{'five folds':>12}{'set left out':>14}{'best baseline':>22}{'ratio':>7}{'odd':>6}"
-    )
+    print(f"{'rows':>25}  five folds  set left out{'best baseline':>22}  ratio   odd")
     for name in WORDS:
         rows = [(case, peer) for case, peer in zip(cases, peers, strict=True) if case.set == name]
         folded = np.array([ours(case, rankers[case.fold]) for case, _ in rows])

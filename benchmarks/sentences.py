@@ -1,7 +1,7 @@
 """Sentence-boundary F1 of `tuum.read` on Universal Dependencies treebanks."""
 
 import argparse
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 from common import read_rows
@@ -26,7 +26,7 @@ def running_paragraphs(paragraphs):
 
 
 def boundaries(pieces):
-    """Counted in letters and digits and marks, so that white space cannot shift them."""
+    """Counted without white space, which a reader may change."""
     return set(accumulate(len("".join(piece.split())) for piece in pieces))
 
 
@@ -35,7 +35,7 @@ def compare(paragraphs, language):
     text = "\n\n".join(" ".join(paragraph) for paragraph in paragraphs)
     document = tuum.read(text, lang=language)
     ends = [0, *(sentence.end for sentence in document.sentences)]
-    found = boundaries(document.text[start:end] for start, end in zip(ends, ends[1:], strict=False))
+    found = boundaries(document.text[start:end] for start, end in pairwise(ends))
     gold = boundaries(sentence for paragraph in paragraphs for sentence in paragraph)
     return "".join(text.split()), gold, found
 

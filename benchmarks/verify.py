@@ -10,7 +10,8 @@ from common import read_rows
 
 import tuum
 
-PARAPHRASES = Path(__file__).with_name("paraphrases_et.jsonl")
+# Model-labelled. A row points to its turn in the data folder's transcripts.
+PARAPHRASES = {"tuning": "paraphrases_et.jsonl", "held out": "paraphrases_et_held_out.jsonl"}
 
 
 def auc(scores, labels):
@@ -30,7 +31,8 @@ def english(data, show_errors):
         passed = np.array([verdict.supported for verdict in verdicts])
         odd = np.array([numbers[row["text"]] % 2 == 1 for row in rows])
         print(
-            f"{path.stem}: AUC {auc(scores, labels):.3f} (tuning {auc(scores[~odd], labels[~odd]):.3f}, "
+            f"{path.stem}: AUC {auc(scores, labels):.3f} "
+            f"(tuning {auc(scores[~odd], labels[~odd]):.3f}, "
             f"held out {auc(scores[odd], labels[odd]):.3f}); passes {passed[labels].mean():.0%} of "
             f"the supported, catches {1 - passed[~labels].mean():.0%} of the rest"
         )
@@ -41,10 +43,9 @@ def english(data, show_errors):
 
 def estonian(data, show_errors):
     lines = cache(lambda name: (data / "text" / name).read_text(encoding="utf-8").split("\n"))
-    rows = read_rows(PARAPHRASES)
-    for half, part in (("tuning", rows[:50]), ("held out", rows[50:])):
+    for half, name in PARAPHRASES.items():
         right = defaultdict(list)
-        for row in part:
+        for row in read_rows(Path(__file__).with_name(name)):
             turn = tuum.read(lines(row["file"])[row["line"] - 1], "et")
             for kind, claim in {"faithful": row["faithful"], **row["changed"]}.items():
                 verdict = tuum.verify(turn, claim)

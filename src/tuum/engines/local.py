@@ -18,7 +18,7 @@ from tuum.text.words import count_words
 
 # Rows decoded together share one pass over the weights; each holds about 100 MB of cache.
 _BATCH_ROWS = 6
-_SPACE_BEFORE_MARK = re.compile(r" +(?=[.,!?](?: |$))")
+_STRAY = re.compile(r"^[.,;: ]+| +(?=[.,!?](?: |$))")
 
 
 class LocalWriter:
@@ -54,11 +54,11 @@ class LocalWriter:
         source = self.tokenizer.encode(request.text).ids
         if len(source) > self._max_tokens:
             raise ModelError(f"The model reads {self._max_tokens} tokens, not {len(source)}.")
-        # Made to write more than the source can give, a model invents the rest.
-        min_length = min(self.rules.min_length, len(source) // 4)
+        # Made to write more than it was trained to, or than the source gives, a model invents.
+        min_length = min(self.rules.min_length, len(source) // 3)
         if request.words is not None:
             wanted = request.words * len(source) // max(1, count_words(request.text))
-            min_length = min(wanted, len(source) // 2, self.rules.max_length * 2 // 3)
+            min_length = min(min_length, wanted)
         # The editor stops loops. A ban on repeated n-grams would misspell a name that recurs.
         rules = replace(self.rules, min_length=min_length, no_repeat_ngram=0)
         return Row(source, rules, editor.review)
@@ -87,9 +87,7 @@ class _Editor:
 
     def sentences(self, row: Row) -> list[str]:
         text = self._text(row.tokens)
-        sentences = [
-            _SPACE_BEFORE_MARK.sub("", text[start:end]) for start, end in self._spans(text)
-        ]
+        sentences = [_STRAY.sub("", text[start:end]) for start, end in self._spans(text)]
         if sentences and not self._is_whole(sentences, row.hit_limit):
             sentences.pop()
         return sentences

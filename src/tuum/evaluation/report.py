@@ -49,7 +49,8 @@ def _chart(results: Results, metric: str) -> str:
         top = place * _ROW_HEIGHT
         marks.append(
             f'<text y="{top + 12}">{escape(run.system.name)}</text>'
-            f'<rect x="{min(zero, mean):.1f}" y="{top + 17}" width="{abs(mean - zero):.1f}" height="14"/>'
+            f'<rect x="{min(zero, mean):.1f}" y="{top + 17}" '
+            f'width="{abs(mean - zero):.1f}" height="14"/>'
             f'<path d="M{low:.1f} {top + 20}v8m0-4H{high:.1f}m0-4v8"/>'
             f'<text x="{high + 6:.1f}" y="{top + 29}">{one.mean * 100:.1f}</text>'
         )

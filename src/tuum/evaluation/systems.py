@@ -33,7 +33,8 @@ def method(name: str, settings: dict[str, Any]) -> System:
         return System(name, quote)
     is_abstractive = name == "abstractive"
     model = settings["model"] if is_abstractive else None
-    summarizer = Summarizer(**settings | {"model": model, "abstractive": is_abstractive})
+    own: dict[str, Any] = {"model": model, "abstractive": is_abstractive}
+    summarizer = Summarizer(**settings | own)
     return System(name, lambda _, document: summarizer.summarize(document).text)
 
 

@@ -110,8 +110,9 @@ class Evidence:
             sentence, words = self._sentences[index], self._words(index)
             new = open_keys & _keys(words)
             is_beside = any(abs(index - other) <= _REACH for other in chosen)
-            brings_number = new & numbers and len(keys & _keys(words)) > 1
-            if not new or (chosen and len(new) < 2 and not is_beside and not brings_number):
+            # One more word is worth citing only from a sentence that is on the subject anyway.
+            is_related = len(keys & _keys(words)) + is_beside + bool(new & numbers) > 2
+            if not new or (chosen and len(new) < 2 and not is_related):
                 return 0
             value = math.fsum(rarity[key] for key in new) + len(open_pairs & _pairs(words))
             is_likely = is_beside or keys & _keys(self._analyse(sentence.speaker))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from os.path import commonprefix
 
 from tuum.grounding.comparison import Comparison, Statement
 from tuum.grounding.statement import Word
@@ -34,16 +33,40 @@ def _check_name(case: Comparison, place: int, is_near: bool) -> Iterator[str]:
     word, language = case.claim[place], case.language
     if _is_title(word, language) or (place == 0 and _is_common(case, word)):
         return
+    if _is_acronym(word, [*case.sources, *case.surroundings]):
+        return
     is_quoted = _is_quoted(case.claim, place, language)
-    is_surely_name = place > 0 or is_quoted or _is_listed(word, language.places, language)
-    if not is_near and (rival := _name_in_its_place(case, place)):
+    is_known_name = _is_listed(word, language.known_names, language)
+    # A text in Estonian is about Estonia without saying so.
+    needs_mention = (place or is_quoted or is_known_name) and not _is_listed(
+        word, language.home, language
+    )
+    is_cited = _has(chain(case.speaker, *case.sources), word, language)
+    rival = None if is_near else _name_in_its_place(case, place)
+    if is_known_name and not is_cited:
+        known = (
+            other for other in case.sources[0] if _is_listed(other, language.known_names, language)
+        )
+        rival = next((other for other in known if not _has(case.claim, other, language)), rival)
+    if rival:
         yield f"the source has {rival.text} where this has {word.text}"
-    elif is_surely_name and not case.spellings(word):
+    elif needs_mention and not case.spellings(word):
         yield f"the source lacks the name {word.text}"
-    elif (
-        is_quoted and case.speaker and not _has(chain(case.speaker, *case.sources), word, language)
-    ):
+    elif is_quoted and case.speaker and not is_cited:
         yield f"this was said by {' '.join(part.text for part in case.speaker)}"
+
+
+def _is_acronym(word: Word, statements: list[Statement]) -> bool:
+    """Of a name that the source spells out; its last word may give two letters."""
+    initials = " ".join(
+        "".join(w.text[0] if w.is_capitalised else " " for w in words if w.is_content)
+        for words in statements
+    )
+    return (
+        word.text.isupper()
+        and len(word.text) > 1
+        and word.text[: max(2, len(word.text) - 1)] in initials
+    )
 
 
 def _name_in_its_place(case: Comparison, place: int) -> Word | None:
@@ -64,7 +87,7 @@ def _name_in_its_place(case: Comparison, place: int) -> Word | None:
             ]
             # At the start of a sentence a capital proves nothing, so more must agree.
             is_sure = place > 0 or at > 0 or words is case.speaker or _open_alike(claim, words)
-            is_lookalike = at > 0 and len(commonprefix([claim[place].lower, other.lower])) >= 6
+            is_lookalike = at > 0 and claim[place].lower[:6] == other.lower[:6]
             if is_lookalike or (
                 is_sure and (len(shared) == 2 or any(w.is_content for w in shared))
             ):

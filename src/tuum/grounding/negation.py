@@ -49,7 +49,10 @@ def _is_added(denial: _Clause, given: list[_Clause], nearby: list[_Clause]) -> b
     denied_nearby = max((len(denial.shared(c)) for c in nearby), default=0)
     if denied_nearby >= max(2, affirmed):
         return False
-    return not negatives or affirmed > denied + (denied > 0)
+    if not negatives:
+        return True
+    is_head_affirmed = any(not c.is_negative and denial.denies_part_of(c) for c in given)
+    return affirmed > denied + (denied > 0) + (not is_head_affirmed)
 
 
 def _is_dropped(denial: _Clause, given: list[_Clause], claimed: list[_Clause]) -> bool:
@@ -62,12 +65,11 @@ def _is_dropped(denial: _Clause, given: list[_Clause], claimed: list[_Clause]) -
     taken = {key for clause in claimed for key in denial.shared(clause)}
     affirmed = {key for other in given if not other.is_negated for key in denial.shared(other)}
     own = taken - affirmed
+    is_much_taken = 3 * len(taken) >= len(denial.words)
     # To take only the subject of a denial is not to drop the denial.
-    is_mostly_taken = 2 * len(taken) >= len(denial.words) and len(denial.denied) < 3
-    if own.isdisjoint(word.key for word in denial.denied) and not is_mostly_taken:
-        return False
-    is_head_taken = any(word.key in own for word in denial.denied[:1])
-    return len(own) >= 2 or is_head_taken or (bool(own) and len(taken) >= len(denial.words) / 3)
+    if own.isdisjoint(word.key for word in denial.denied):
+        return bool(own) and is_much_taken and len(denial.denied) < 4
+    return len(own) >= 2 or is_much_taken or denial.denied[0].key in own
 
 
 def _clauses(statements: Sequence[Statement], language: Language, kept: set[str]) -> list[_Clause]:

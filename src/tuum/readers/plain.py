@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from tuum.languages import Language
 from tuum.readers.blocks import Block
@@ -54,7 +54,7 @@ def _continuations(lines: list[str]) -> Iterator[bool]:
         # One pasted passage may be wrapped where the rest is not.
         width = has_text and (document_width or (len(run) > 2 and wrap_width(run)))
         yield False
-        for line, after in zip(run, run[1:], strict=False):
+        for line, after in pairwise(run):
             yield bool(width) and runs_on(line, after, width or 0) and not _opens_entry(line, after)
 
 

@@ -10,7 +10,7 @@ from tuum.selection.parts import characters, divide
 from tuum.selection.picking import Topic
 from tuum.selection.selector import Selector
 
-_WORDS_FROM_A_WINDOW = 65  # about what a news model writes before it starts to pad
+_WORDS_FROM_A_WINDOW = 45  # about what a news model writes of its own accord
 _SMALLEST_PART_CHARACTERS = 900
 _MOST_CHARACTERS_A_TOKEN = 8
 
@@ -28,7 +28,7 @@ class Window:
 def parts_to_rewrite(selector: Selector, words: int | None) -> list[Topic]:
     sentences, whole = selector.document.sentences, selector.whole
     most = characters(sentences, whole) // _SMALLEST_PART_CHARACTERS
-    count = min(round((words or 0) / _WORDS_FROM_A_WINDOW), most)
+    count = min(int((words or 0) / _WORDS_FROM_A_WINDOW + 0.6), most)
     return selector.topics(divide(sentences, whole, count))
 
 

@@ -224,7 +224,8 @@ def _stack(columns: Sequence[ArrayLike], rows: int) -> Features:
 
 
 def _standardized(values: Reals) -> Reals:
-    return np.clip((values - values.mean()) / (values.std() + 1e-6), -4, 4)
+    scores: Reals = (values - values.mean()) / (values.std() + 1e-6)
+    return scores.clip(-4, 4)
 
 
 def around(values: Reals | Flags, reach: int) -> Reals:

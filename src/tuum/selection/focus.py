@@ -81,7 +81,8 @@ class FocusFinder:
 
     def _named_speakers(self, words: list[str]) -> tuple[Flags, frozenset[str]]:
         """The sentences of the speakers that the focus names, and the words that name them."""
-        named, naming = set(), set()
+        named = set()
+        naming: set[str] = set()
         for speaker in {sentence.speaker for sentence in self._sentences if sentence.speaker}:
             parts = split_words(speaker.lower().partition("(")[0])
             found = [

@@ -14,9 +14,10 @@ class Network(NamedTuple):
     output_weights: Features
 
     def hidden(self, features: Features) -> Features:
-        values = features @ self.hidden_weights
+        values: Features = features @ self.hidden_weights
         values += self.hidden_biases
-        return np.maximum(values, 0, out=values)
+        np.maximum(values, 0, out=values)
+        return values
 
     def scores(self, features: Features) -> Reals:
         """Positive, with a mean of 1: how many times likelier than average to be in a summary."""

@@ -1,6 +1,7 @@
 """Picks the sentences that say the most within a budget."""
 
 import heapq
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -62,7 +63,8 @@ class Picker:
         for point in said:
             for text in (point.text, *(source.text for source in point.sources)):
                 repeats.get(point.group, Repeats(self.language)).add(text)
-        lists = [_Shortlist(topic, self, cost or self.words) for topic in topics]
+        share = budget / sum(topic.weight for topic in topics) if topics else 0
+        lists = [_Shortlist(one, self, cost or self.words, share * one.weight) for one in topics]
         turns = [(_HEAD_START / topic.weight, index) for index, topic in enumerate(topics)]
         heapq.heapify(turns)
         room = budget
@@ -93,17 +95,22 @@ class Picker:
 class _Shortlist:
     """A lazy heap: each entry is a sentence's best case, made exact when it reaches the top."""
 
-    def __init__(self, topic: Topic, picker: Picker, cost: Callable[[int], int]) -> None:
+    def __init__(
+        self, topic: Topic, picker: Picker, cost: Callable[[int], int], share: float
+    ) -> None:
         self.picked: set[int] = set()
         self.spent = 0
         self._topic, self._picker, self._cost = topic, picker, cost
         self._covered: set[int] = set()
+        self._spent_in: Counter[object] = Counter()
+        self._share = max(share, 1)
         self._lowest_grade = Usability.DANGLING
         self._heap = [_Candidate(-Usability.GOOD, -worth, index) for index, worth in _worths(topic)]
         heapq.heapify(self._heap)
 
     def take(self, index: int) -> int:
         self.picked.add(index)
+        self._spent_in[self._voice(index)] += self._cost(index)
         self._covered |= self._topic.ranking.pairs(index)
         self.spent += self._cost(index)
         return self._cost(index)
@@ -146,11 +153,20 @@ class _Shortlist:
                 if self._lowest_grade < Usability.GOOD:
                     self._lowest_grade = max(self._lowest_grade, self._grade(index))
             elif (grade := self._grade(index)) > Usability.UNFIT:
-                exact = _Candidate(-grade, -self._topic.ranking.worth(index, self._covered), index)
+                exact = _Candidate(-grade, -self._worth(index), index)
                 if not self._heap or exact <= self._heap[0] or exact == hoped:
                     return exact
                 heapq.heappush(self._heap, exact)
         return None
+
+    def _worth(self, index: int) -> float:
+        """Less from a section or speaker that has had much of the topic's share already."""
+        crowding = self._spent_in[self._voice(index)] / self._share
+        return self._topic.ranking.worth(index, self._covered) / (1 + crowding)
+
+    def _voice(self, index: int) -> object:
+        sentence = self._picker.sentences[index]
+        return sentence.section, sentence.speaker
 
     def _grade(self, index: int) -> Usability:
         grade = self._picker.grade(index)

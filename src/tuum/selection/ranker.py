@@ -22,6 +22,7 @@ DEFAULT_WEIGHTS = Path(__file__).with_name("ranker.safetensors")
 _FORMAT = 1
 _LARGEST_FILE_BYTES = 20_000_000
 _PAIR_SHARE = 0.8  # of a sentence's worth, against the sentence network's own score
+_FULL_SUBSTANCE = 8  # words that are neither grammar nor names
 _LENGTH_PADDING = 2  # words; keeps a scrap with one good pair from winning
 
 
@@ -84,7 +85,7 @@ class Ranker:
         lengths = np.concatenate([passage.terms.lengths for passage in passages])
         return Ranking(
             sentence_scores=np.concatenate(scores),
-            emphasis=_opening_bonus(lengths) if relevance is None else relevance,
+            emphasis=_emphasis(passages) if relevance is None else relevance,
             lengths=lengths,
             pair_scores=np.concatenate(pair_scores),
             pair_ids=np.concatenate(pair_ids),
@@ -121,7 +122,24 @@ def default_ranker() -> Ranker:
     return Ranker.load(DEFAULT_WEIGHTS)
 
 
-def _opening_bonus(lengths: Ints) -> Reals:
-    """News leads with its point, and little news may be trained on, so this much is given."""
-    words_before = np.cumsum(lengths) - lengths
-    return 1 + 0.7 * np.exp(-np.minimum(words_before, 6000) / 60)
+def _emphasis(passages: Sequence[Passage]) -> Reals:
+    """What a reader wants, and overlap with a reference does not teach."""
+    emphases = []
+    # Where one sentence must stand for a whole part, it has to say more.
+    strictness = 0.5 if len(passages) == 1 else 1.5
+    for passage in passages:
+        terms = passage.terms
+        # `Prince Andrew did not reply` is full of likely word pairs, and says nothing.
+        substance = passage.vectors.substance[terms.word_root] * ~terms.word_is_name
+        emphasis = (
+            np.minimum((terms.sum_by_sentence(substance) + 1) / _FULL_SUBSTANCE, 1) ** strictness
+        )
+        if passage.is_heading[0] and passage.speakers.any():
+            on_agenda = passage.vectors.closeness(passage.is_heading)
+            emphasis *= 1 + on_agenda / (on_agenda.max() + 1e-6)
+        emphases.append(emphasis)
+    # News leads with its point, and little news may be trained on.
+    words_before = np.minimum(passages[0].terms.starts[:-1], 6000)
+    has_sections = passages[0].is_heading.sum() > 2
+    emphases[0] *= 1 + (0.3 if has_sections else 1) * np.exp(-words_before / 60)
+    return np.concatenate(emphases)

@@ -1,7 +1,6 @@
 """Whether two spellings can be forms of one word. Stemmers are poor at names."""
 
 from functools import lru_cache
-from os.path import commonprefix
 
 from tuum.languages import Language
 
@@ -10,12 +9,12 @@ _LONGEST_UNKNOWN_ENDING = 3
 
 
 def are_forms_of_one_word(first: str, second: str, language: Language) -> bool:
-    """In Estonian, true of `tamm` and `tammele`, or `kiik` and `kiige`; not of `jaan` and `jaak`."""
+    """In Estonian: true of `tamm`, `tammele` and of `kiik`, `kiige`; not of `jaan`, `jaak`."""
     if first[:_SHORTEST_BASE] != second[:_SHORTEST_BASE]:
         return False
     if language.endings:
         return not _bases(first, language).isdisjoint(_bases(second, language))
-    shared = len(commonprefix([first, second]))
+    shared = [*map(str.__eq__, first, second), False].index(False)
     shorter, longer = sorted((len(first), len(second)))
     return (
         shared >= shorter - (shorter > 4) - (shorter > 6)

@@ -56,7 +56,7 @@ def _train_member(lists: Sequence[RankingList], random: np.random.Generator) -> 
     network = Network(
         random.standard_normal((width, _HIDDEN), np.float32) / width**0.5,
         np.zeros(_HIDDEN, np.float32),
-        random.standard_normal(_HIDDEN, np.float32) / _HIDDEN,
+        random.normal(0, 1 / _HIDDEN, _HIDDEN).astype(np.float32),
     )
     means = [np.zeros_like(values) for values in network]
     squares = [np.zeros_like(values) for values in network]

@@ -1,0 +1,80 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import settings
+from samples import DEBATE, REPORT
+
+import tuum.engines  # noqa: F401  (turns telemetry off before a test imports a library itself)
+
+settings.register_profile(
+    "seeded", derandomize=True, max_examples=120, deadline=None, database=None
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cache")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TUUM_CACHE", str(folder))
+        yield folder
+
+
+@pytest.fixture
+def run():
+    """Runs the real command in a process of its own."""
+
+    def run(*arguments, stdin=b"", env=None, before=""):
+        program = f"{before}\nfrom tuum.cli import main\nmain()"
+        command = [sys.executable, "-c", program, *map(str, arguments)]
+        done = subprocess.run(
+            command, input=stdin, capture_output=True, env=os.environ | (env or {})
+        )
+        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def tokenizer_file(tmp_path_factory):
+    """Byte-level BPE with BART's special tokens."""
+    from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
+
+    tokenizer = Tokenizer(models.BPE())
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    tokenizer.decoder = decoders.ByteLevel()
+    tokenizer.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0))
+    trainer = trainers.BpeTrainer(
+        vocab_size=900,
+        special_tokens=["<s>", "<pad>", "</s>", "<unk>"],
+        initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+        show_progress=False,
+    )
+    tokenizer.train([str(DEBATE), str(REPORT)], trainer)
+    path = tmp_path_factory.mktemp("tokenizer") / "tokenizer.json"
+    tokenizer.save(str(path))
+    return path
+
+
+@pytest.fixture(scope="session")
+def small_bart(tmp_path_factory, tokenizer_file):
+    from checkpoints import save_bart
+
+    return save_bart(tmp_path_factory.mktemp("bart"), tokenizer_file)
+
+
+@pytest.fixture
+def scripted(monkeypatch, tokenizer_file):
+    """Makes every model a scripted one that writes `script`, and returns its engine."""
+    from scripted import scripted_writer
+
+    def install(script, **rules):
+        writer = scripted_writer(tokenizer_file, script, **rules)
+        monkeypatch.setattr("tuum.engines.store.load_writer", lambda *_, **__: writer)
+        return writer.engine
+
+    return install
