@@ -1,6 +1,7 @@
 """ROUGE against rouge-score: the same figures in the compatible mode, and the speed."""
 
 import argparse
+import json
 from pathlib import Path
 
 from common import read_rows, timed
@@ -38,10 +39,22 @@ def compare(label, pairs, stem):
     )
 
 
+def published(cases):
+    right = 0
+    for case in cases:
+        name, pair = case["metric"], (case["target"], case["prediction"])
+        score = tuum.rouge(*pair, metrics=[name], stem=case["stemmer"], compatible=True)[name]
+        expected = zip(score, (case.get(key) for key in ("precision", "recall", "f")), strict=True)
+        right += all(not round(a - b, case["places"]) for a, b in expected if b is not None)
+    print(f"{right} of {len(cases)} published cases are equal")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds pairs/")
-    pairs = list(real_pairs(parser.parse_args().data))
+    data = parser.parse_args().data
+    published(json.loads((data / "files" / "rouge_expected.json").read_text(encoding="utf-8")))
+    pairs = list(real_pairs(data))
     for stem in (False, True):
         compare("all sets", [pair[1:] for pair in pairs], stem)
         compare("news alone", [pair[1:] for pair in pairs if pair[0] == "en_cnndm"], stem)

@@ -12,15 +12,19 @@ SERVICES AGREEMENT
 
 1. Parties
 
-This Agreement is made between Harbour Data Ltd (the "Supplier") and Kestrel Foods Oy (the "Customer").
+This Agreement is made between Harbour Data Ltd (the "Supplier") and \
+Kestrel Foods Oy (the "Customer").
 
 2. Services
 
-The Supplier shall host the ordering system and keep it available at all hours. The Customer shall give the Supplier access to its premises where that is needed. The Supplier shall keep a copy of all data in a second location. The Customer may audit the hosting once a year.
+The Supplier shall host the ordering system and keep it available at all hours. The Customer \
+shall give the Supplier access to its premises where that is needed. The Supplier shall keep a \
+copy of all data in a second location. The Customer may audit the hosting once a year.
 
 3. Term
 
-This Agreement remains in force for 24 months from 1 March 2026. Either party may end it for a serious breach.
+This Agreement remains in force for 24 months from 1 March 2026. \
+Either party may end it for a serious breach.
 
 4. Payment
 
@@ -33,7 +37,8 @@ Each party shall keep the other's secrets. The Customer shall not copy the softw
 
 _WORDS = {
     "et": "töövõtja tellija ehitab kontrollib esitab hoiab objekti materjali aruande tähtsa platsi "
-    "korras nõuetele vastavalt kirjalikult järelevalve projekti katuse seina torustiku kooskõlastab",
+    "korras nõuetele vastavalt kirjalikult järelevalve "
+    "projekti katuse seina torustiku kooskõlastab",
     "en": "harbour council farmers builds reviews delays bridge budget school river winter railway "
     "quietly northern public annual workers market repairs survey library funding opens village",
 }

@@ -1,14 +1,24 @@
 """Checks any summary against its source, whoever wrote it."""
 
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from tuum.document import Document, Sentence
+from tuum.errors import InputError
 from tuum.grounding.evidence import Evidence, Finding
 from tuum.languages import load_language
 from tuum.readers import as_document
 from tuum.summary import source_to_dict
+from tuum.text.sentences import SentenceSplitter
+
+# As Tuum writes them: a note of a paragraph's sources, `[line 12]`, and `[3]`.
+_CITATION = re.compile(r"^\[\d+\] .*\blines? [\d, ]+$| ?\[(?:[^\[\]]*\blines? )?\d[\d, ]*\]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,17 +59,41 @@ def verify(
     """Checks each sentence of `claim` against `text`. The check is lexical: see docs/verify.md."""
     document = as_document(text, lang)
     evidence = Evidence(document.sentences, load_language(document.language))
-    sentences = as_document(claim, document.language).sentences
-    # A summary's own headings claim nothing. They cannot be told from unfinished lines by length.
-    claims = [s for s in sentences if s.kind != "heading" or _states_something(s, document)]
-    return Verdict(tuple(evidence.check(_with_speaker(s)) for s in claims or sentences))
+    claims = list(_claims(_summary_document(claim, document.language), document))
+    if not claims:
+        raise InputError("The summary has no sentence to check.")
+    return Verdict(tuple(evidence.check(*one) for one in claims))
 
 
-def _states_something(heading: Sentence, document: Document) -> bool:
-    has_figures = any(map(str.isdigit, heading.text))
-    return (len(heading.text.split()) > 3 or has_figures) and heading.text not in document.text
+def _summary_document(summary: str | Path | Document, language: str) -> Document:
+    """The JSON that Tuum writes stands for its `summary`."""
+    document = as_document(summary, language)
+    with suppress(ValueError, TypeError, KeyError, RecursionError):
+        return as_document(json.loads(document.text)["summary"], language)
+    return document
 
 
-def _with_speaker(sentence: Sentence) -> str:
-    text = " ".join(sentence.text.split())
-    return f"{sentence.speaker}: {text}" if sentence.speaker else text
+def _claims(summary: Document, source: Document) -> Iterator[tuple[str, str | None]]:
+    """Each sentence without citation marks, and the speaker that it is given to."""
+    splitter = SentenceSplitter(load_language(source.language), source.text)
+    speakers = source.speakers
+    for _, (first, *rest) in groupby(summary.sentences, lambda sentence: sentence.paragraph):
+        text = " ".join(summary.text[first.start : (rest[-1] if rest else first).end].split())
+        text = _CITATION.sub("", text)
+        if first.kind == "heading" and not _states_something(text, source):
+            continue
+        speaker = first.speaker if speakers else None
+        if first.speaker and not speakers:
+            text = f"{first.speaker}: {text}"
+        for start, end in splitter.split(text):
+            label, _, words = text[start:end].partition(": ")
+            speaker = label if label in speakers else speaker
+            sentence = words if label in speakers else text[start:end]
+            if any(map(str.isalnum, sentence)):
+                yield sentence, speaker
+
+
+def _states_something(heading: str, source: Document) -> bool:
+    """A title claims nothing, but a bullet with no period can look like one."""
+    has_figures = any(map(str.isdigit, heading))
+    return (len(heading.split()) > 3 or has_figures) and heading not in source.text

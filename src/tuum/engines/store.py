@@ -17,7 +17,7 @@ from tuum.engines.local import LocalWriter
 from tuum.engines.onnx.engine import DECODER_FILE, ENCODER_FILE, OnnxEngine, Session
 from tuum.engines.onnx.processor import safe_weight_bits
 from tuum.engines.rules import Rules
-from tuum.errors import ModelError
+from tuum.errors import ModelError, TuumError
 
 Precision = Literal["int8", "fp32"]
 
@@ -52,6 +52,13 @@ def built_folder(model: str, precision: Precision) -> Path:
             raise ModelError(
                 f"{model} cannot be built in {cache} ({error.strerror}); "
                 "make room, or set TUUM_CACHE to another folder."
+            ) from error
+        except (TuumError, MemoryError):
+            raise
+        except Exception as error:  # a missing setting, or shapes that ONNX Runtime refuses
+            cause = f"{type(error).__name__}: {str(error)[-120:].strip()}"
+            raise ModelError(
+                f"The config.json of {model} does not fit its weights ({cause}); get a new copy."
             ) from error
     return folder
 

@@ -44,8 +44,10 @@ class Evidence:
         self._analyse = cache(lambda text: analyse(text or "", language))
         self._places: defaultdict[str, list[int]] = defaultdict(list)
         self._spellings: defaultdict[str, set[str]] = defaultdict(set)  # by their first letters
+        self._copies: defaultdict[str, list[int]] = defaultdict(list)
         self._content_pairs: set[tuple[str, str]] = set()
         for index, sentence in enumerate(sentences):
+            self._copies[" ".join(sentence.text.split())].append(index)
             words = self._words(index)
             for key in _keys(words):
                 self._places[key].append(index)
@@ -53,15 +55,21 @@ class Evidence:
                 self._spellings[word.lower[:3]].add(word.text)
             self._content_pairs |= _pairs(word for word in words if word.is_content)
 
-    def check(self, claim: str) -> Finding:
+    def check(self, claim: str, speaker: str | None = None) -> Finding:
+        """`speaker` is who the claim is put in the mouth of."""
         words = analyse(claim, self._language)
         content = [w for w in words if w.is_content and w.lower not in self._language.reporting]
         content = content or words
-        places = self._align(words, _keys(content))
+        copies = [i for i in self._copies.get(claim, ()) if self._may_be_by(speaker, i)]
+        if copies:
+            return Finding(claim, 1.0, (self._sentences[copies[0]],), ())
+        places = self._align(words, _keys(content) | _keys(self._analyse(speaker)[-1:]))
         if not places:
             return Finding(claim, 0.0, (), ("the source says nothing like it",))
         case = self._comparison(words, places)
         problems = [*check_names(case), *check_numbers(case), *check_negation(case)]
+        if not any(self._may_be_by(speaker, index) for index in places):
+            problems.append(f"this was said by {self._sentences[places[0]].speaker}")
         coverage = _coverage(content, list(chain(*case.sources, *case.surroundings)))
         if coverage < _LEAST_COVERAGE:
             problems.append("too little of it is in the source")
@@ -75,6 +83,12 @@ class Evidence:
         score = 0.49 * likeness if problems else 0.5 + 0.5 * likeness
         sources = tuple(self._sentences[index] for index in places)
         return Finding(claim, score, sources, tuple(dict.fromkeys(problems)))
+
+    def _may_be_by(self, speaker: str | None, index: int) -> bool:
+        """A name may be given with or without its title."""
+        names = (self._sentences[index].speaker, speaker)
+        given, claimed = (_keys(self._analyse(name)) for name in names)
+        return given <= claimed or claimed <= given
 
     def _comparison(self, claim: Statement, places: list[int]) -> Comparison:
         around = sorted({index for place in places for index in self._around(place, _REACH)})

@@ -33,10 +33,11 @@ class _Mention(NamedTuple):
 
 
 def check_numbers(case: Comparison) -> Iterator[str]:
-    given = _mentions(case.sources)
-    nearby = given + _mentions(case.surroundings)
+    sides = case.language.sides
+    given = _mentions(case.sources, sides)
+    nearby = given + _mentions(case.surroundings, sides)
     confirmed = []
-    for mention in _mentions([case.claim]):
+    for mention in _mentions([case.claim], sides):
         word = mention.word
         own = mention.best_fit(word, nearby)
         rival = max(given, key=mention.fit, default=None)
@@ -75,23 +76,25 @@ def _is_spaced_out(word: Word, passage: str) -> bool:
     return spaced != word.text and re.search(rf"\b{re.escape(spaced)}\b", passage) is not None
 
 
-def _mentions(statements: Sequence[Statement]) -> list[_Mention]:
+def _mentions(statements: Sequence[Statement], sides: frozenset[str]) -> list[_Mention]:
     return [
-        _Mention(word, place, _beside(words, place))
+        _Mention(word, place, _beside(words, place, sides))
         for words in statements
         for place, word in enumerate(words)
         if word.values
     ]
 
 
-def _beside(words: Statement, place: int) -> dict[tuple[str, int], float]:
+def _beside(words: Statement, place: int, sides: frozenset[str]) -> dict[tuple[str, int], float]:
     beside: dict[tuple[str, int], float] = {}
     before, after = words[max(0, place - _REACH) : place][::-1], words[place + 1 :][:_REACH]
     for side, others in ((-1, before), (1, after)):
         closeness = 1.0
         for distance, other in enumerate(others):
             weight = closeness * (1 if other.clause == words[place].clause else _OTHER_CLAUSE)
-            if not other.values:
+            if other.lower in sides and other.clause == words[place].clause:
+                beside.setdefault((other.key, side), 2 * weight)  # which side a tally is for
+            elif not other.values:
                 weight *= 1 if other.is_content or distance == 0 else 0.6
                 beside.setdefault((other.key, side), weight)
                 # The very form tells `eurolt` (from) from `eurole` (to).

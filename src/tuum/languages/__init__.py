@@ -44,6 +44,7 @@ class Language:
     code: str
     default_model: str | None = None
     ordinal_period: bool = True
+    detection_prior: float = 1
     compounds: bool = True
     capitalised_nouns: bool = False
     abbreviations: frozenset[str] = frozenset()
@@ -64,7 +65,9 @@ class Language:
     known_names: frozenset[str] = frozenset()
     home: frozenset[str] = frozenset()
     endings: frozenset[str] = frozenset()
+    formal_endings: frozenset[str] = frozenset()
     stem_vowels: frozenset[str] = frozenset()
+    sides: frozenset[str] = frozenset()
     units: frozenset[str] = frozenset()
     stem_changes: Sequence[tuple[str, str]] = ()
     asking: frozenset[str] = frozenset()

@@ -51,7 +51,7 @@ def _keep_only_chapters(blocks: list[Block]) -> None:
 def _looks_like_heading(
     block: Block, below: Block, language: Language, splitter: SentenceSplitter
 ) -> bool:
-    if block.kind != "prose" or block.speaker or len(block.lines) > (6 if below.speaker else 2):
+    if block.kind != "prose" or block.speaker or len(block.lines) > (6 if below.speaker else 3):
         return False
     text, _ = unwrap(block.lines, language)
     numbering = _NUMBERING.match(text)

@@ -95,4 +95,4 @@ def _inline_lines(inline: Token) -> list[str]:
 
 
 def _stripped_lines(text: str) -> list[str]:
-    return [line for line in map(str.strip, text.split("\n")) if line]
+    return [" ".join(words) for words in map(str.split, text.split("\n")) if words]

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
+from tuum.document import Sentence
 from tuum.engines.seams import Request, Writer
 from tuum.grounding.evidence import Evidence
-from tuum.languages import Language
+from tuum.languages import Language, load_language
 from tuum.progress import progress
 from tuum.rewriting.windows import Window
 from tuum.selection.repeats import Repeats
@@ -27,20 +28,25 @@ def rewrite(
     points: list[list[Point]] = [[] for _ in windows]
     with progress("Writing", total=len(requests)) as bar:
         for index, sentences in zip(long_enough, writer.write(requests), strict=True):
-            points[index] = list(ground(sentences, windows[index], language))
+            window = windows[index]
+            points[index] = [
+                *ground(sentences, window.sentences, language.code, window.topic.group)
+            ]
             bar.update()
     return _within(points, min(words or sum(sizes), sum(sizes)), language)
 
 
-def ground(sentences: list[str], window: Window, language: Language) -> Iterator[Point]:
+def ground(
+    written: list[str], sources: Sequence[Sentence], language: str, group: str | None = None
+) -> Iterator[Point]:
     """A sentence that fails its check gives way to its best source; with none, it is dropped."""
-    evidence = Evidence(window.sentences, language)
-    for finding in map(evidence.check, sentences):
+    evidence = Evidence(sources, load_language(language))
+    for finding in map(evidence.check, written):
         if finding.supported:
-            sources = tuple(sorted(finding.sources))
-            yield Point(" ".join(finding.text.split()), "generated", sources, window.topic.group)
+            cited = tuple(sorted(finding.sources))
+            yield Point(" ".join(finding.text.split()), "generated", cited, group)
         elif finding.sources:
-            yield Point.quoting(finding.sources[0], window.topic.group)
+            yield Point.quoting(finding.sources[0], group)
 
 
 def _within(candidates: list[list[Point]], room: int, language: Language) -> list[list[Point]]:

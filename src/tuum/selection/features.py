@@ -60,6 +60,7 @@ class Passage:
             np.log(distinct(pairs, self._word_slice[terms.pair_starts])),
             np.log(distinct(pairs, self.speakers[where])),
             np.log1p(first),
+            np.log1p(terms.word_place[first]),
             first / self.word_count,
             total(pairs, self.is_heading[where]) > 0,
             np.log1p(total(pairs, self._is_in_key_section[where])),
@@ -80,6 +81,8 @@ class Passage:
                 terms.word_is_name[word],
                 terms.word_is_number[word],
                 self._word_is_chatter[word],
+                self._word_is_own[word],
+                self._word_is_cue[word] | self._word_is_formal[word],
             ]
         return _stack([*columns, *self._genre], len(count))
 
@@ -132,6 +135,9 @@ class Passage:
             own,
             around(own, 2),
             cues * own,
+            np.minimum(terms.sum_by_sentence(self._word_is_formal), 2),
+            around(terms.sum_by_sentence(self._word_is_formal), 3),
+            terms.sum_by_sentence(self._word_is_own & (terms.word_place < 2)),
         ]
 
     def _content(self) -> list[Reals]:
@@ -191,13 +197,11 @@ class Passage:
 
     @cached_property
     def _cues(self) -> Reals:
-        return np.minimum(
-            self.terms.sum_by_sentence(self.terms.word_stem_in(self.language.cues)), 2
-        )
+        return np.minimum(self.terms.sum_by_sentence(self._word_is_cue), 2)
 
     @cached_property
     def _speaks_of_itself(self) -> Flags:
-        return self.terms.sum_by_sentence(self.terms.word_in(self.language.self_references)) > 0
+        return self.terms.sum_by_sentence(self._word_is_own) > 0
 
     @cached_property
     def _has_cue(self) -> Flags:
@@ -210,6 +214,18 @@ class Passage:
     @cached_property
     def _word_is_chatter(self) -> Flags:
         return self.terms.word_in(self.language.chatter)
+
+    @cached_property
+    def _word_is_cue(self) -> Flags:
+        return self.terms.word_stem_in(self.language.cues)
+
+    @cached_property
+    def _word_is_own(self) -> Flags:
+        return self.terms.word_in(self.language.self_references)
+
+    @cached_property
+    def _word_is_formal(self) -> Flags:
+        return self.terms.word_ends_in(self.language.formal_endings)
 
     @cached_property
     def _word_slice(self) -> Ints:

@@ -1,6 +1,7 @@
 """Finds what a document says about a question or topic."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -8,17 +9,21 @@ import numpy as np
 from tuum.languages import Language
 from tuum.selection.features import Passage, around
 from tuum.text.inflection import are_forms_of_one_word
-from tuum.text.terms import Flags, Ints, Reals, Terms, total
+from tuum.text.terms import Flags, Reals, Terms, total
 from tuum.text.words import split_words, stem_words
 
 _LEAST_SHARE = 0.3  # of the focus's weight, in some sentence, for it to count as found
 _NEAR_BEST = 0.55
-_TALK_REACH = 20  # sentences; a subject in a conversation runs on without being named again
-_SHARPNESS = 1.5
+_SHARPNESS = 3
+_PHRASE_BONUS = 0.7
+# In conversation a subject runs on without being named again, and is named more loosely.
+_TALK_REACHES = (3, 10, 30)  # sentences
+_OWN_WORDS_IN_TALK = 0.4
+_LENIENCE_IN_TALK = 0.7
 
 
 class Relevance(NamedTuple):
-    weights: Reals  # for each sentence, from 0 to 1
+    weights: Reals  # for each sentence
     sentences: frozenset[int]  # those that bear on the focus
 
 
@@ -30,13 +35,16 @@ class FocusFinder:
         self._is_heading = np.concatenate([passage.is_heading for passage in passages])
         self._sections = np.cumsum(self._is_heading)
         self._is_spoken = np.array([sentence.speaker is not None for sentence in self._sentences])
+        self._strictness = _LENIENCE_IN_TALK if self._is_spoken.any() else 1
 
     def find(self, focus: str) -> Relevance | None:
         """None if the document says nothing about it."""
         language = self._language
         words = split_words(focus.lower())
         is_named, naming = self._named_speakers(words)
-        framing = language.asking | language.asking_name | language.asking_number
+        framing = (
+            language.asking | language.reporting | language.asking_name | language.asking_number
+        )
         subject = [w for w in dict.fromkeys(words) if w not in language.stop_words | naming]
         subject = [w for w in subject if w not in framing or _synonyms(w, language)] or (
             [] if naming else subject or words
@@ -47,10 +55,10 @@ class FocusFinder:
         if weights is None:
             return None
         weights *= 1 + is_named
-        is_near_best = weights >= _NEAR_BEST * weights.max()
-        weights *= self._answer_bonus(words)
+        is_near_best = weights >= _NEAR_BEST * self._strictness * weights.max()
+        bonus = self._answer_bonus(words) * (1 + _PHRASE_BONUS * self._phrases(words))
         relevant = frozenset(np.flatnonzero(is_near_best).tolist())
-        return Relevance((weights / weights.max()) ** _SHARPNESS, relevant)
+        return Relevance((weights / weights.max()) ** _SHARPNESS * bonus, relevant)
 
     def _about(self, subject: list[str]) -> Reals | None:
         matches = np.array([self._matches(word) for word in subject])  # [words, sentences]
@@ -61,11 +69,13 @@ class FocusFinder:
         in_title = np.array([total(self._sections, row * self._is_heading) for row in matches])
         in_title = in_title[:, self._sections]
         own = rarity @ (np.maximum(matches, 0.6 * in_title) + 0.3 * in_title) * ~self._is_heading
-        density = np.array([around(row, _TALK_REACH) for row in matches]) * 2 * _TALK_REACH
-        nearby = rarity @ (density / (density + 2)) * self._is_spoken
-        if max(own.max(), nearby.max()) < _LEAST_SHARE:
+        nearby = np.zeros(len(own))
+        for reach in _TALK_REACHES:
+            mentions = np.array([around(row, reach) for row in matches]) * 2 * reach
+            nearby += rarity @ (mentions / (mentions + 1)) * self._is_spoken / len(_TALK_REACHES)
+        if max(own.max(), nearby.max()) < _LEAST_SHARE * self._strictness:
             return None
-        weights: Reals = own * np.where(self._is_spoken, 0.25, 1) + nearby
+        weights: Reals = own * np.where(self._is_spoken, _OWN_WORDS_IN_TALK, 1) + nearby
         return weights
 
     def _matches(self, word: str) -> Reals:
@@ -78,6 +88,20 @@ class FocusFinder:
             np.maximum.at(row, terms.word_sentence, by_form[terms.word_form])
             rows.append(row)
         return np.concatenate(rows)
+
+    def _phrases(self, words: list[str]) -> Reals:
+        """How many of the focus's word pairs each sentence has."""
+        wanted = set(pairwise(stem_words(words, self._language.code)))
+        counts = []
+        for terms in (passage.terms for passage in self._passages):
+            first, second = terms.pair_starts, terms.pair_starts + 1
+            has_content = ~(terms.word_is_stop[first] & terms.word_is_stop[second])
+            hits = np.zeros(len(terms.lengths))
+            for left, right in wanted:
+                is_hit = terms.word_has_stem(left)[first] & terms.word_has_stem(right)[second]
+                hits += total(terms.pair_sentence, is_hit & has_content, len(hits)) > 0
+            counts.append(hits)
+        return np.concatenate(counts)
 
     def _named_speakers(self, words: list[str]) -> tuple[Flags, frozenset[str]]:
         """The sentences of the speakers that the focus names, and the words that name them."""
@@ -102,10 +126,10 @@ class FocusFinder:
             names = np.concatenate(
                 [terms.sum_by_sentence(_new_names(terms)) for terms in all_terms]
             )
-            bonus *= 1 + np.minimum(names, 4) / 2
+            bonus *= 1 + 2 * np.minimum(names, 4)
         if self._language.asking_number.intersection(words):
             numbers = np.concatenate([t.sum_by_sentence(_numbers(t)) for t in all_terms])
-            bonus *= 1 + (numbers > 0)
+            bonus *= 1 + 4 * (numbers > 0)
         return bonus
 
 
@@ -140,14 +164,10 @@ def _new_names(terms: Terms) -> Flags:
     """Names where they first occur, as a contract introduces its parties."""
     is_first = np.zeros(len(terms.word_form), bool)
     is_first[np.unique(terms.word_form, return_index=True)[1]] = True
-    return terms.word_is_name & is_first & (_places(terms) > 0)
+    return terms.word_is_name & is_first & (terms.word_place > 0)
 
 
 def _numbers(terms: Terms) -> Flags:
     """Without the number that a clause begins with."""
     is_number = terms.word_is_number | terms.word_in(frozenset(terms.language.numbers))
-    return is_number & (_places(terms) > 1)
-
-
-def _places(terms: Terms) -> Ints:
-    return np.arange(len(terms.word_form)) - terms.starts[terms.word_sentence]
+    return is_number & (terms.word_place > 1)

@@ -23,6 +23,9 @@ _FORMAT = 1
 _LARGEST_FILE_BYTES = 20_000_000
 _PAIR_SHARE = 0.8  # of a sentence's worth, against the sentence network's own score
 _FULL_SUBSTANCE = 8  # words that are neither grammar nor names
+_LONGEST_ARTICLE = 2000  # words
+_OPENING_WORDS = 60
+_OPENING_BONUS = 2
 _LENGTH_PADDING = 2  # words; keeps a scrap with one good pair from winning
 
 
@@ -140,6 +143,8 @@ def _emphasis(passages: Sequence[Passage]) -> Reals:
         emphases.append(emphasis)
     # News leads with its point, and little news may be trained on.
     words_before = np.minimum(passages[0].terms.starts[:-1], 6000)
-    has_sections = passages[0].is_heading.sum() > 2
-    emphases[0] *= 1 + (0.3 if has_sections else 1) * np.exp(-words_before / 60)
+    is_article = passages[0].is_heading.sum() <= 2 and passages[0].word_count < _LONGEST_ARTICLE
+    emphases[0] *= 1 + (_OPENING_BONUS if is_article else 0.3) * np.exp(
+        -words_before / _OPENING_WORDS
+    )
     return np.concatenate(emphases)

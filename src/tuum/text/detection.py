@@ -5,8 +5,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from tuum.languages import UNKNOWN
+from tuum.languages import UNKNOWN, load_language
 
+_CANDIDATES = 5
+_SURE = 0.7
 _SAMPLES = 8
 _SAMPLE_CHARACTERS = 400
 
@@ -19,8 +21,12 @@ def detect_language(text: str) -> str:
     sample = " ".join(" ".join(samples).lower().split())
     if not any(map(str.isalpha, sample)):
         return UNKNOWN
-    labels, _ = _model().predict(sample)
-    return str(labels[0]).removeprefix("__label__")
+    labels, chances = _model().predict(sample, k=_CANDIDATES)
+    codes: list[str] = [label.removeprefix("__label__") for label in labels]
+    if chances[0] > _SURE:
+        return codes[0]
+    odds = dict(zip(codes, chances, strict=True))
+    return max(codes, key=lambda code: odds[code] * load_language(code).detection_prior)
 
 
 @cache

@@ -38,6 +38,11 @@ class Terms:
         self.word_sentence: Ints = np.repeat(np.arange(len(self.lengths)), self.lengths)
 
     @cached_property
+    def word_place(self) -> Ints:
+        """Within its sentence."""
+        return np.arange(len(self.word_form)) - self.starts[self.word_sentence]
+
+    @cached_property
     def word_stem(self) -> Ints:
         return number(self.form_stems)[self.word_form]
 
@@ -84,6 +89,12 @@ class Terms:
 
     def word_in(self, words: frozenset[str]) -> Flags:
         return self._by_form([lower in words for lower in self.lower_forms])
+
+    def word_ends_in(self, endings: frozenset[str]) -> Flags:
+        return self._by_form([lower.endswith(tuple(endings)) for lower in self.lower_forms])
+
+    def word_has_stem(self, stem: str) -> Flags:
+        return self._by_form(list(map(stem.__eq__, self.form_stems)))
 
     def word_stem_in(self, words: Iterable[str]) -> Flags:
         stems = set(stem_words(list(words), self.language.code))

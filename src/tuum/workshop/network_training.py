@@ -8,13 +8,13 @@ import numpy as np
 from tuum.selection.features import Features
 from tuum.selection.network import Network
 
-_MEMBERS = 8
-_HIDDEN = 24
-_STEPS = 400
+_MEMBERS = 6
+_HIDDEN = 32
+_STEPS = 700
 _BATCH_LISTS = 8
 _MOST_ROWS = 600
 _LEARNING_RATE = 0.01
-_WEIGHT_DECAY = 1.0
+_WEIGHT_DECAY = 1.2
 
 
 class RankingList(NamedTuple):

@@ -67,7 +67,8 @@ class Bart:
         graph.output("logits", graph.project("lm_head", x, self._head())[0])
 
     def _embed(self, graph: Graph, side: str) -> str:
-        x = graph.embed("embeddings", self._embeddings(), graph.input("tokens", np.int64, 2))
+        name = self._embeddings(side)
+        x = graph.embed(name, self._tensor(name), graph.input("tokens", np.int64, 2))
         if self._config.get("scale_embedding"):
             x = graph.op("Mul", x, np.float32(self._config["d_model"] ** 0.5))
         table = self._tensor(f"{side}.embed_positions.weight")[_POSITION_OFFSET:]
@@ -98,15 +99,18 @@ class Bart:
 
     def _head(self) -> Linear:
         checkpoint = self._checkpoint
-        is_untied = checkpoint.has_tensor("lm_head.weight")
-        weight = checkpoint.tensor("lm_head.weight") if is_untied else self._embeddings()
+        is_tied = self._config.get("tie_word_embeddings", True)
+        shared = [self._root + self._embeddings("decoder")] if is_tied else []
+        weight = checkpoint.tensor("lm_head.weight", *shared)
         if not checkpoint.has_tensor("final_logits_bias"):
             return Linear(weight)
         return Linear(weight, checkpoint.tensor("final_logits_bias")[0])
 
-    def _embeddings(self) -> Floats:
-        names = ("shared", "encoder.embed_tokens", "decoder.embed_tokens")
-        return self._checkpoint.tensor(*(f"{self._root}{name}.weight" for name in names))
+    def _embeddings(self, side: str) -> str:
+        """Tied tables are stored once, under any of their names."""
+        tables = (f"{side}.embed_tokens", "shared", "encoder.embed_tokens", "decoder.embed_tokens")
+        names = [f"{table}.weight" for table in tables]
+        return next((n for n in names if self._checkpoint.has_tensor(self._root + n)), names[1])
 
     def _tensor(self, name: str) -> Floats:
         return self._checkpoint.tensor(self._root + name)
