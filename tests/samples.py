@@ -28,7 +28,8 @@ Either party may end it for a serious breach.
 
 4. Payment
 
-Invoices are issued monthly and are payable within 30 days. Late payments bear interest at 8% a year.
+Invoices are issued monthly and are payable within 30 days. \
+Late payments bear interest at 8% a year.
 
 5. Confidentiality
 
@@ -36,8 +37,8 @@ Each party shall keep the other's secrets. The Customer shall not copy the softw
 """
 
 _WORDS = {
-    "et": "töövõtja tellija ehitab kontrollib esitab hoiab objekti materjali aruande tähtsa platsi "
-    "korras nõuetele vastavalt kirjalikult järelevalve "
+    "et": "töövõtja tellija ehitab kontrollib esitab hoiab objekti materjali aruande tähtsa "
+    "platsi korras nõuetele vastavalt kirjalikult järelevalve "
     "projekti katuse seina torustiku kooskõlastab",
     "en": "harbour council farmers builds reviews delays bridge budget school river winter railway "
     "quietly northern public annual workers market repairs survey library funding opens village",

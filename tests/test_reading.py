@@ -76,6 +76,7 @@ def test_decomposed_accents_and_invisible_characters():
     dirty = (
         unicodedata.normalize("NFD", TEXT).replace("kool", "ko\xadol").replace("vald", "v\x1bald")
     )
+    dirty = dirty.replace("Tarmo Vilu:", "\x1b[31mTarmo\xa0Vilu\x1b[0m:")
     assert tuum.read(dirty) == tuum.read(TEXT)
 
 

@@ -51,7 +51,7 @@ class Row:
 
     def _extend(self, scores: Floats) -> None:
         tokens, rules = self.tokens, self.rules
-        scores[rules.banned_after(tokens)] = -np.inf
+        rules.apply(tokens, scores)
         token = int(scores.argmax())
         if tried := [path[-1] for path in self._dead_ends if path[:-1] == tokens]:
             floor = scores[token] - _PLAUSIBLE_GAP

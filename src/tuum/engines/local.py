@@ -18,7 +18,11 @@ from tuum.text.words import count_words
 
 # Rows decoded together share one pass over the weights; each holds about 100 MB of cache.
 _BATCH_ROWS = 6
-_STRAY = re.compile(r"^[.,;: ]+| +(?=[.,!?](?: |$))")
+# Not a ban, which would misspell a name that recurs: what the model is sure of still gets through.
+_REPEAT_PENALTY = 4.0
+_STRAY = re.compile(r"^[.,;: ]+| +(?=[.,!?](?: |$))|(?<=\w\.)\.$")
+# News highlights leave out the period after a quotation.
+_QUOTATION_END = re.compile(r'(?<=\w")(?: ([A-Z]\w*)|$)')
 
 
 class LocalWriter:
@@ -59,8 +63,7 @@ class LocalWriter:
         if request.words is not None:
             wanted = request.words * len(source) // max(1, count_words(request.text))
             min_length = min(min_length, wanted)
-        # The editor stops loops. A ban on repeated n-grams would misspell a name that recurs.
-        rules = replace(self.rules, min_length=min_length, no_repeat_ngram=0)
+        rules = replace(self.rules, min_length=min_length, repeat_penalty=_REPEAT_PENALTY)
         return Row(source, rules, editor.review)
 
 
@@ -87,6 +90,13 @@ class _Editor:
 
     def sentences(self, row: Row) -> list[str]:
         text = self._text(row.tokens)
+        stop_words = load_language(self.request.language).stop_words
+
+        def close(match: re.Match[str]) -> str:
+            is_end = match[1].lower() in stop_words if match[1] else not row.hit_limit
+            return "." * is_end + match[0]
+
+        text = _QUOTATION_END.sub(close, text)
         sentences = [_STRAY.sub("", text[start:end]) for start, end in self._spans(text)]
         if sentences and not self._is_whole(sentences, row.hit_limit):
             sentences.pop()

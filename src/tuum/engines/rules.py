@@ -1,8 +1,11 @@
 """What a checkpoint asks of decoding. Lengths count the start token, as transformers' do."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
+
+from tuum.engines.seams import Floats
 
 _DEFAULT_MAX_LENGTH = 256
 
@@ -15,6 +18,7 @@ class Rules:
     max_length: int = _DEFAULT_MAX_LENGTH
     forces_end: bool = False  # whether the last place is kept for the end token
     no_repeat_ngram: int = 0
+    repeat_penalty: float = math.inf  # in nats
 
     @classmethod
     def from_config(cls, config: Mapping[str, Any]) -> Self:
@@ -33,11 +37,13 @@ class Rules:
     def is_full(self, tokens: list[int]) -> bool:
         return len(tokens) >= self.max_length - self.forces_end
 
-    def banned_after(self, tokens: list[int]) -> list[int]:
-        banned = [self.end] if len(tokens) < self.min_length else []
+    def apply(self, tokens: list[int], scores: Floats) -> None:
+        """Lowers the `scores` of what should not follow `tokens`."""
+        if len(tokens) < self.min_length:
+            scores[self.end] = -math.inf
         if self.no_repeat_ngram:
             width = self.no_repeat_ngram - 1
             tail = tokens[len(tokens) - width :]
             starts = range(len(tokens) - width)
-            banned += [tokens[at + width] for at in starts if tokens[at : at + width] == tail]
-        return banned
+            repeats = [tokens[at + width] for at in starts if tokens[at : at + width] == tail]
+            scores[repeats] -= self.repeat_penalty

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import cache
 from heapq import nlargest
@@ -16,6 +16,7 @@ from tuum.grounding.numbers import check_numbers
 from tuum.grounding.statement import Word, analyse
 from tuum.languages import Language
 from tuum.text.inflection import are_forms_of_one_word
+from tuum.text.words import split_words
 
 _CANDIDATES = 16
 _MOST_SOURCES = 4
@@ -45,7 +46,7 @@ class Evidence:
         self._places: defaultdict[str, list[int]] = defaultdict(list)
         self._spellings: defaultdict[str, set[str]] = defaultdict(set)  # by their first letters
         self._copies: defaultdict[str, list[int]] = defaultdict(list)
-        self._content_pairs: set[tuple[str, str]] = set()
+        self._content_pairs = set(pairwise(chain(*(self._content(s.text) for s in sentences))))
         for index, sentence in enumerate(sentences):
             self._copies[" ".join(sentence.text.split())].append(index)
             words = self._words(index)
@@ -53,7 +54,6 @@ class Evidence:
                 self._places[key].append(index)
             for word in chain(words, self._labels(sentence)):
                 self._spellings[word.lower[:3]].add(word.text)
-            self._content_pairs |= _pairs(word for word in words if word.is_content)
 
     def check(self, claim: str, speaker: str | None = None) -> Finding:
         """`speaker` is who the claim is put in the mouth of."""
@@ -73,16 +73,23 @@ class Evidence:
         coverage = _coverage(content, list(chain(*case.sources, *case.surroundings)))
         if coverage < _LEAST_COVERAGE:
             problems.append("too little of it is in the source")
-        # Most errors are made where a writer leaves the source's wording, or joins two sentences.
-        likeness = (
-            coverage
-            + _coverage(content, case.sources[0])
-            + _share(_pairs(words), set().union(*map(_pairs, case.sources)))
-            + _share(_pairs(word for word in words if word.is_content), self._content_pairs)
-        ) / 4
-        score = 0.49 * likeness if problems else 0.5 + 0.5 * likeness
         sources = tuple(self._sentences[index] for index in places)
+        likeness = (coverage + 9 * self._copied_share(claim, sources)) / 10
+        score = 0.49 * likeness if problems else 0.5 + 0.5 * likeness
         return Finding(claim, score, sources, tuple(dict.fromkeys(problems)))
+
+    def _copied_share(self, claim: str, sources: Sequence[Sentence]) -> float:
+        """Most errors are made where a writer leaves the wording, or joins two sentences."""
+        words, *given = (split_words(text.lower()) for text in (claim, *(s.text for s in sources)))
+        content = self._content(claim)
+        return (
+            _share(set(pairwise(words)), set(pairwise(chain(*given))))
+            + _share(set(pairwise(content)), self._content_pairs)
+            + _share(set(content), set(given[0]))
+        ) / 3
+
+    def _content(self, text: str) -> list[str]:
+        return [word for word in split_words(text.lower()) if word not in self._language.stop_words]
 
     def _may_be_by(self, speaker: str | None, index: int) -> bool:
         """A name may be given with or without its title."""
@@ -160,7 +167,7 @@ def _coverage(content: Statement, given: Statement) -> float:
     return sum(any(map(word.resembles, given)) for word in content) / len(content)
 
 
-def _share(wanted: set[tuple[str, str]], given: set[tuple[str, str]]) -> float:
+def _share(wanted: Set[object], given: Set[object]) -> float:
     return len(wanted & given) / len(wanted) if wanted else 1.0
 
 

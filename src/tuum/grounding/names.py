@@ -103,7 +103,7 @@ def _open_alike(claim: Statement, source: Statement) -> bool:
 def _is_quoted(claim: Statement, place: int, language: Language) -> bool:
     """Whether the name at `place` is followed by `said` or the like."""
     after = [word for word in claim[place:] if not word.is_capitalised and word.is_content]
-    return any(word.lower in language.reporting for word in after[: 1 if place else 2])
+    return any(word.lower in language.reporting for word in after[: 1 if place else 3])
 
 
 def _is_common(case: Comparison, word: Word) -> bool:

@@ -65,10 +65,14 @@ def _is_dropped(denial: _Clause, given: list[_Clause], claimed: list[_Clause]) -
     taken = {key for clause in claimed for key in denial.shared(clause)}
     affirmed = {key for other in given if not other.is_negated for key in denial.shared(other)}
     own = taken - affirmed
+    # A sentence is often cited for a name or a year alone, whatever it says about it.
+    is_names = all(word.values or word.is_capitalised for word in denial.words if word.key in own)
+    if not own or (is_names and len(own) == 1):
+        return False
     is_much_taken = 3 * len(taken) >= len(denial.words)
     # To take only the subject of a denial is not to drop the denial.
     if own.isdisjoint(word.key for word in denial.denied):
-        return bool(own) and is_much_taken and len(denial.denied) < 4
+        return is_much_taken and len(denial.denied) < 3
     return len(own) >= 2 or is_much_taken or denial.denied[0].key in own
 
 
@@ -94,8 +98,11 @@ def _clause(words: list[Word], language: Language, kept: set[str]) -> _Clause:
         return [w for w in words[start:] if w.is_content and w.lower not in language.reporting]
 
     places = [at for at, w in enumerate(words) if w.lower in language.negations or w.text == "0"]
-    # `Don't you think …?` denies nothing.
-    is_question = bool(places) and words[0].is_asked
+    # `Don't you think …?` and `whether or not` deny nothing.
+    is_rhetorical = words[0].is_asked and words[0].lower not in language.clause_openers
+    is_question = bool(places) and (
+        (is_rhetorical and places[0] < 3) or words[places[0] - 1].lower in language.alternatives
+    )
     return _Clause(
         words=content(0),
         denied=(content(places[0]) or content(0)) if places else [],

@@ -9,7 +9,7 @@ from tuum.text.words import split_words, stem_words
 
 _PIECE = re.compile(
     rf"(?P<digits>{DIGITS})(?:-?[^\W\d]{{1,7}}\b)?"
-    r"|(?P<pause>[,;:()\[\]–—，、；]| - )|(?P<percent>%)"
+    r"|(?P<pause>[,;:()–—，、；]| - )|(?P<percent>%)"
     r"|(?P<words>[^\d\s,;:()\[\]–—，、；%]+)"
 )
 _CONTRACTION = re.compile(r"n['’]t\b")

@@ -67,6 +67,7 @@ class Language:
     endings: frozenset[str] = frozenset()
     formal_endings: frozenset[str] = frozenset()
     stem_vowels: frozenset[str] = frozenset()
+    alternatives: frozenset[str] = frozenset()
     sides: frozenset[str] = frozenset()
     units: frozenset[str] = frozenset()
     stem_changes: Sequence[tuple[str, str]] = ()

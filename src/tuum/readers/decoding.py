@@ -12,6 +12,7 @@ from tuum.limits import MAX_DOCUMENT_BYTES
 
 # Would steer a terminal, hide a word from matching, or cannot be written as UTF-8.
 _INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]{0,40}[mK]|"
     "[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff]"
 )
 _LINE_END = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
@@ -51,5 +52,6 @@ def detect_encoding(data: bytes) -> str:
 
 
 def clean_text(text: str) -> str:
-    """With one kind of line end, composed accents, and no control characters."""
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", _LINE_END.sub("\n", text)))
+    """With one kind of line end and space, composed accents, and no control characters."""
+    text = _INVISIBLE.sub("", _LINE_END.sub("\n", text))
+    return unicodedata.normalize("NFC", text.replace("\xa0", " ").replace("\u202f", " "))
