@@ -62,19 +62,21 @@ def tokenizer_file(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def small_bart(tmp_path_factory, tokenizer_file):
-    from checkpoints import save_bart
+    from checkpoints import save_model
 
-    return save_bart(tmp_path_factory.mktemp("bart"), tokenizer_file)
+    return save_model(tmp_path_factory.mktemp("bart"), tokenizer_file, "bart")
 
 
 @pytest.fixture
-def scripted(monkeypatch, tokenizer_file):
+def scripted(monkeypatch, tokenizer_file, tmp_path_factory):
     """Makes every model a scripted one that writes `script`, and returns its engine."""
     from scripted import scripted_writer
 
-    def install(script, **rules):
-        writer = scripted_writer(tokenizer_file, script, **rules)
-        monkeypatch.setattr("tuum.engines.store.load_writer", lambda *_, **__: writer)
+    def install(script, tokenizer=tokenizer_file, beams=1, **settings):
+        writer = scripted_writer(
+            tmp_path_factory.mktemp("scripted"), tokenizer, script, beams, settings
+        )
+        monkeypatch.setattr("tuum.engines.loading.load_writer", lambda *_, **__: writer)
         return writer.engine
 
     return install

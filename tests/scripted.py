@@ -1,15 +1,21 @@
 """A test double at the engine seam: a model that writes a fixed text, whatever it reads."""
 
+import json
+import shutil
+
 import numpy as np
 from tokenizers import Tokenizer
 
+from tuum.engines.checkpoint import Checkpoint
+from tuum.engines.dialect import Dialect
 from tuum.engines.local import LocalWriter
-from tuum.engines.rules import Rules
 
 END = 2
 
 
 class ScriptedEngine:
+    batch_rows = 4
+
     def __init__(self, tokenizer, script):
         self.tokenizer = tokenizer
         self.script = script  # a text, or a function from the source's text to one
@@ -53,7 +59,11 @@ class ScriptedDecoding:
         self.lengths = [self.lengths[row] for row in rows]
 
 
-def scripted_writer(tokenizer_file, script, **rules):
-    tokenizer = Tokenizer.from_file(str(tokenizer_file))
-    rules = Rules(opening=(END, 0), end=END, **{"max_length": 600} | rules)
-    return LocalWriter(ScriptedEngine(tokenizer, script), tokenizer, rules, 1024)
+def scripted_writer(folder, tokenizer_file, script, beams, settings):
+    config = {"decoder_start_token_id": END, "eos_token_id": END, "forced_bos_token_id": 0}
+    (folder / "config.json").write_text(
+        json.dumps(config | {"max_length": 140 if callable(script) else 600} | settings)
+    )
+    shutil.copy(tokenizer_file, folder / "tokenizer.json")
+    engine = ScriptedEngine(Tokenizer.from_file(str(tokenizer_file)), script)
+    return LocalWriter(engine, Dialect(Checkpoint("scripted", folder)), beams)

@@ -56,7 +56,7 @@ def test_a_term_may_occur_twice(scripted):
         "Garantii aluseks on võlaõigusseaduse § 158.",
         "Leppetrahvi nõuab üürileandja, kui võlaõigusseaduse § 158 lubab.",
     ]
-    scripted(" ".join(script), no_repeat_ngram=3)
+    scripted(" ".join(script), no_repeat_ngram_size=3)
     assert summarize(LEASE).text.split("\n") == script
 
 
@@ -169,3 +169,73 @@ def test_drafts_save_steps(scripted):
 def test_a_language_with_no_default_model_says_what_to_do():
     with pytest.raises(tuum.TuumError, match="--model"):
         tuum.summarize("Kokous siirrettiin perjantaille.", abstractive=True)
+
+
+def test_map_reduce_reads_every_word_and_ends_even_if_the_model_only_echoes(scripted):
+    engine = scripted(lambda source: source, window_tokens=128, max_length=128)
+    sentences = filler(420)
+    summary = summarize(in_paragraphs(sentences), words=30, strategy="map-reduce")
+    first_round = sum(" ".join(engine.source_texts).count(s) > 0 for s in sentences)
+    assert first_round == len(sentences)
+    assert 200 <= len(engine.sources) < 450
+    assert 0 < count_words(summary.text) <= 30
+    assert all(point.sources[0].text in sentences for point in summary.points)
+
+
+def test_whole_reads_everything_at_once_or_refuses(scripted):
+    engine = scripted(SOUND)
+    summarize(f"Tere!\n\n{LEASE}", strategy="whole")
+    assert engine.source_texts == [f"Tere! {LEASE}"]
+    with pytest.raises(tuum.InputError, match="--strategy select"):
+        summarize(LEASE * 20, strategy="whole")
+
+
+@pytest.mark.parametrize(
+    ("answer", "language"),
+    [
+        ("The lease was signed in Tartu and it is valid for three years.", "English"),
+        ("Vuokrasopimus allekirjoitettiin Tartossa ja se on voimassa kolme vuotta.", "Finnish"),
+    ],
+)
+def test_an_answer_in_another_language_is_refused(scripted, answer, language):
+    scripted(answer)
+    with pytest.raises(tuum.ModelError, match=f"in {language}, not Estonian; use --model rristo/"):
+        summarize(LEASE)
+
+
+@pytest.mark.parametrize("separator", ["\n- ", " - "])
+def test_bullets_become_points(scripted, separator):
+    bullets = ["Üürileping kehtib kolm aastat", "Korter 22 jääb tühjaks"]
+    scripted(f"- {separator.join(bullets)}")
+    assert summarize(LEASE).text.split("\n") == bullets
+
+
+def test_the_checkpoints_prefix_is_sent(scripted):
+    engine = scripted(SOUND, task_specific_params={"summarization": {"prefix": "summarize: "}})
+    summarize(LEASE)
+    assert engine.source_texts == [f"summarize: {LEASE}"]
+
+
+def test_beam_search_shows_no_loop_either(scripted):
+    scripted(f"{SOUND} " * 20, beams=3, max_length=80)
+    assert summarize(LEASE).text.count("kolm aastat") == 1
+
+
+@pytest.mark.parametrize(
+    "options", [{"beams": 4}, {"strategy": "whole"}, {"context": 9}, {"model": "m", "beams": 99}]
+)
+def test_an_option_that_would_do_nothing_is_refused(options):
+    with pytest.raises(tuum.OptionError):
+        tuum.summarize(LEASE, **options)
+
+
+def test_many_documents_are_written_together_and_each_gets_its_own_result(scripted):
+    engine = scripted(first_sentences)
+    texts = [" ".join(filler(12, seed=seed)) for seed in range(9)]
+    summarizer = tuum.Summarizer("scripted", words=40)
+    alone = list(map(summarizer.summarize, texts))
+    steps, engine.steps = engine.steps, 0
+    first, empty, *rest = summarizer.summarize_many([texts[0], " ", *texts[1:]])
+    assert [first, *rest] == alone
+    assert isinstance(empty, tuum.InputError)
+    assert engine.steps < steps

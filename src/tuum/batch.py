@@ -1,7 +1,7 @@
 """Summarizes each row of a table. A bad document is an error row, not the end of the run."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from typing import Any
 
 from tuum.errors import InputError
@@ -20,12 +20,19 @@ def summarize_rows(
     rows = iter(rows)
     first = list(islice(rows, _ROWS_TO_FIND_A_COLUMN))
     _check_columns(first, text_column, id_column)
-    for row in chain(first, rows):
-        try:
-            result = summarizer.summarize(row.document(text_column)).to_dict()
-        except InputError as error:
-            result = {"error": str(error)}
+    reported, summarized = tee((row, _text_of(row, text_column)) for row in chain(first, rows))
+    summaries = summarizer.summarize_many(text for _, text in summarized if isinstance(text, str))
+    for row, text in reported:
+        outcome = next(summaries) if isinstance(text, str) else text
+        result = {"error": str(outcome)} if isinstance(outcome, InputError) else outcome.to_dict()
         yield {"id": row_id(row, id_column), **result}
+
+
+def _text_of(row: Row, column: str | None) -> str | InputError:
+    try:
+        return row.document(column)
+    except InputError as error:
+        return error
 
 
 def _check_columns(rows: list[Row], text_column: str | None, id_column: str | None) -> None:

@@ -20,6 +20,18 @@ class ModelError(TuumError):
     """A model cannot be found, built or run."""
 
 
+class UnfitModelError(InputError, ModelError):
+    """A model that may serve other documents cannot serve this one's language."""
+
+    @classmethod
+    def because(cls, cause: str, language: str) -> "UnfitModelError":
+        from tuum.languages import load_language
+
+        model = load_language(language).default_model
+        remedy = f"--model {model}, or " if model else "a model for the language, or "
+        return cls(f"{cause}; use {remedy}a multilingual one such as Gemma with --endpoint.")
+
+
 class OutputError(TuumError):
     """A result cannot be written."""
 
@@ -34,4 +46,4 @@ def about(subject: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{subject}: {error}") from None
+        raise type(error)(f"{subject}: {error}") from None

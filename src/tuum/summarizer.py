@@ -1,60 +1,37 @@
 """The one way from a document to its summary, for the command line, batches and Python alike."""
 
+import os
 import threading
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from tuum.document import Document
 from tuum.errors import InputError, OptionError
-from tuum.languages import language_code, load_language
+from tuum.job import Job, Options, check_count
+from tuum.languages import load_language
 from tuum.readers import as_document
-from tuum.readers.decoding import clean_text
-from tuum.selection.picking import Topic
 from tuum.selection.ranker import Ranker, default_ranker
-from tuum.selection.selector import Selector
 from tuum.summary import Point, Summary
-from tuum.text.words import count_words
 
 if TYPE_CHECKING:
     from tuum.engines.seams import Writer
 
 Source = str | Path | Document
+_Result = TypeVar("_Result")
 
-# Rewriting that leaves more than this share of `words` unused is made up with quotations.
-_LARGEST_SHORTFALL = 0.25
-_LEAST_WORDS_FOR_A_FOCUS = 45
-
-
-@dataclass(frozen=True)
-class Options:
-    """What may differ from one document to the next."""
-
-    words: int | None = None
-    lang: str | None = None
-    focus: str | Sequence[str] | None = None
-
-    def __post_init__(self) -> None:
-        words = self.words
-        if words is not None and (type(words) is not int or words < 1):
-            raise OptionError(f"words must be a whole number of 1 or more, not {words!r}.")
-        if self.lang is not None:
-            language_code(self.lang)
-        if not all(self.foci):
-            raise OptionError("A focus cannot be empty; give a topic or a question.")
-
-    @property
-    def foci(self) -> list[str]:
-        given = [self.focus] if isinstance(self.focus, str) else self.focus or []
-        return list(dict.fromkeys(" ".join(clean_text(focus).split()) for focus in given))
+_MOST_BEAMS = 16
+_MOST_STREAMS = 16
+_DOCUMENTS_FOR_EACH_STREAM = 24  # enough to sort into batches of like length
 
 
 class Summarizer:
     """Loads its model once, when first needed, and is safe to share between threads.
 
-    With no `model` and no `abstractive`, it quotes the document's own sentences.
-    `words`, `lang` and `focus` are defaults, which `summarize` can override.
+    With no `model`, `endpoint` or `abstractive`, it quotes the document's own sentences.
+    `words`, `lang`, `focus` and `strategy` are defaults, which `summarize` can override.
     """
 
     def __init__(
@@ -62,63 +39,116 @@ class Summarizer:
         model: str | Path | None = None,
         *,
         abstractive: bool = False,
+        endpoint: str | None = None,
+        context: int | None = None,
+        beams: int | None = None,
         ranker: str | Path | Ranker | None = None,
         words: int | None = None,
         lang: str | None = None,
         focus: str | Sequence[str] | None = None,
+        strategy: str | None = None,
     ) -> None:
         if model == "":
             raise OptionError("The model's name is empty; give a name or a folder.")
         self._model = None if model is None else str(model)
-        self._is_abstractive = abstractive or model is not None
+        self._is_abstractive = abstractive or model is not None or endpoint is not None
+        check_count("beams", beams, _MOST_BEAMS)
+        check_count("context", context)
+        if (beams or 1) > 1 and (endpoint is not None or not self._is_abstractive):
+            raise OptionError("--beams is for a local model; use it with --abstractive or --model.")
+        if context and endpoint is None:
+            raise OptionError("--context is for a server; use it with --endpoint.")
+        self._beams = beams or 1
+        self._chat = None
+        if endpoint is not None:
+            from tuum.engines.chat import Chat
+
+            self._chat = Chat(endpoint, self._model, context)
         if isinstance(ranker, str | Path):
             ranker = Ranker.load(Path(ranker))
         self._ranker = ranker or default_ranker()
-        self._options = Options(words, lang, focus)
-        self._writers: dict[str, Writer] = {}
+        self._options = Options(words, lang, focus, strategy)
+        self._writers: dict[tuple[str, int], Writer] = {}
         self._loading = threading.Lock()
 
     def summarize(self, source: Source, **overrides: Any) -> Summary:
         """A `str` is the text itself; a `Path` is a file."""
-        options = replace(self._options, **overrides)
-        document = as_document(source, options.lang)
-        model = self._model_for(document.language)
-        selector = Selector(document, self._ranker)
-        found = {focus: selector.about(focus) for focus in options.foci}
-        messages = [f"Nothing was found about “{name}”." for name in found if not found[name]]
-        topics = [topic for topic in found.values() if topic]
-        words = options.words or default_words(document, len(topics))
+        job = self._job(source, replace(self._options, **overrides))
+        if not job.model or not job.has_subject:
+            return job.summary()
+        from tuum.rewriting.rewrite import Rewriting
 
-        points: list[Point] = []
-        if topics or not found:
-            if model:
-                points = _rewritten(selector, topics, self._writer(model), words, options)
-                if all(point.kind == "extracted" for point in points):
-                    messages.append("The model could not shorten this soundly, so it is quoted.")
-            points = points or _extracted(selector, topics or selector.parts(words), words)
-            if not points:
-                topic, index = selector.picker.best(topics or selector.parts(words), words)
-                points = [Point.quoting(document.sentences[index], topic.group)]
-            messages += _shortfalls(points, topics, options.words)
-        return Summary(tuple(points), document.language, model, tuple(messages))
+        return job.summary(Rewriting(job, self._writer(job.model)).points())
+
+    def summarize_many(self, sources: Iterable[Source]) -> Iterator[Summary | InputError]:
+        """In order, with an error in the place of a document that cannot be summarized.
+
+        A local model writes of several documents at once, which is faster.
+        """
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        streams = min(cores or 1, _MOST_STREAMS)
+        is_local = self._is_abstractive and not self._chat
+        size = streams * _DOCUMENTS_FOR_EACH_STREAM if is_local else 1
+        remaining = iter(sources)
+        chunk = list(islice(remaining, size))
+        streams = streams if len(chunk) >= 2 * streams else 1
+        while chunk:
+            if is_local:
+                yield from self._together(chunk, streams)
+            else:
+                yield _attempt(self.summarize, chunk[0])
+            chunk = list(islice(remaining, size))
+
+    def _together(self, sources: list[Source], streams: int) -> Iterator[Summary | InputError]:
+        from tuum.rewriting.rewrite import Rewriting, write_ahead
+
+        jobs = [_attempt(self._job, source, self._options) for source in sources]
+        wanted = [job for job in jobs if isinstance(job, Job) and job.has_subject]
+        written: dict[Job, list[Point] | InputError] = {}
+        for model in dict.fromkeys(str(job.model) for job in wanted):
+            writer = self._writer(model, streams)
+            rewritings = {job: Rewriting(job, writer) for job in wanted if job.model == model}
+            ready = write_ahead(list(rewritings.values()), writer)
+            written |= {job: _attempt(one.points, ready) for job, one in rewritings.items()}
+        for job in jobs:
+            if isinstance(job, InputError):
+                yield job
+            else:
+                points = written.get(job)
+                yield points if isinstance(points, InputError) else job.summary(points)
+
+    def _job(self, source: Source, options: Options) -> Job:
+        if options.strategy not in (None, "select") and not self._is_abstractive:
+            raise OptionError("--strategy is for a model; use it with --abstractive or --model.")
+        document = as_document(source, options.lang)
+        return Job(document, options, self._ranker, self._model_for(document.language))
 
     def _model_for(self, language: str) -> str | None:
         if not self._is_abstractive:
             return None
+        if self._chat:
+            return self._chat.model
         if model := self._model or load_language(language).default_model:
             return model
         raise InputError(
-            f"There is no default model for the language {language!r}; name one with --model, "
-            "or leave out --abstractive to have the document quoted."
+            f"There is no default model for the language {language!r}; name one with --model "
+            "or a server with --endpoint, or leave out --abstractive to have the document quoted."
         )
 
-    def _writer(self, model: str) -> "Writer":
-        from tuum.engines.store import load_writer
-
+    def _writer(self, model: str, streams: int = 1) -> "Writer":
         with self._loading:
-            if model not in self._writers:
-                self._writers[model] = load_writer(model)
-            return self._writers[model]
+            if (model, streams) not in self._writers:
+                self._writers[model, streams] = self._load(model, streams)
+            return self._writers[model, streams]
+
+    def _load(self, model: str, streams: int) -> "Writer":
+        if self._chat:
+            from tuum.engines.endpoint import EndpointWriter
+
+            return EndpointWriter(self._chat)
+        from tuum.engines.loading import load_writer
+
+        return load_writer(model, self._beams, streams=streams)
 
 
 def summarize(source: Source, **options: Any) -> Summary:
@@ -126,59 +156,8 @@ def summarize(source: Source, **options: Any) -> Summary:
     return Summarizer(**options).summarize(source)
 
 
-def default_words(document: Document, foci: int = 0) -> int:
-    """About 60 words for a page, 130 for ten pages, 230 for a day's debate, 630 for a book."""
-    return max(25, round(7 * count_words(document.text) ** 0.34), foci * _LEAST_WORDS_FOR_A_FOCUS)
-
-
-def _extracted(
-    selector: Selector, topics: Sequence[Topic], words: int, said: Sequence[Point] = ()
-) -> list[Point]:
-    sentences = selector.document.sentences
-    return [
-        Point.quoting(sentences[index], topic.group)
-        for topic, picked in zip(
-            topics, selector.picker.pick(topics, words, said=said), strict=True
-        )
-        for index in picked
-    ]
-
-
-def _rewritten(
-    selector: Selector, foci: list[Topic], writer: "Writer", words: int, options: Options
-) -> list[Point]:
-    from tuum.rewriting.rewrite import rewrite
-    from tuum.rewriting.windows import fill_window, fits_at_once, parts_to_rewrite
-
-    is_free = (
-        options.words is None and not foci and fits_at_once(selector.document.sentences, writer)
-    )
-    budget = None if is_free else words
-    topics = foci or parts_to_rewrite(selector, budget)
-    windows = [fill_window(selector, topic, writer) for topic in topics]
-    by_topic = rewrite(windows, writer, selector.picker.language, budget)
-    points = [point for points in by_topic for point in points]
-    room = words - sum(count_words(point.text) for point in points)
-    wanting = [topic for topic, written in zip(topics, by_topic, strict=True) if not written]
-    if options.words and room > words * _LARGEST_SHORTFALL:
-        wanting = topics
-    for quotation in _extracted(selector, wanting, room, said=points) if points else ():
-        _insert_in_order(points, quotation, options.foci)
-    return points
-
-
-def _insert_in_order(points: list[Point], new: Point, foci: list[str]) -> None:
-    def place(point: Point) -> tuple[int, int]:
-        return foci.index(point.group) if point.group else 0, point.sources[0].start
-
-    earlier = [index for index, point in enumerate(points, start=1) if place(point) < place(new)]
-    points.insert(max(earlier, default=0), new)
-
-
-def _shortfalls(points: list[Point], foci: list[Topic], words: int | None) -> list[str]:
-    messages = []
-    if words and (length := sum(count_words(point.text) for point in points)) > words:
-        messages.append(f"No whole sentence fits in {words} words; the best one has {length}.")
-    groups = {point.group for point in points}
-    missing = (topic.group for topic in foci if topic.group not in groups)
-    return messages + [f"There was no room for “{name}”; ask for more words." for name in missing]
+def _attempt(work: Callable[..., _Result], *arguments: Any) -> _Result | InputError:
+    try:
+        return work(*arguments)
+    except InputError as error:
+        return error

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from tuum.cli.batch import batch
+from tuum.cli.compile import compile_model
 from tuum.cli.evaluate import evaluate
 from tuum.cli.streams import say
 from tuum.cli.summarize import summarize
@@ -34,7 +35,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[summarize, batch, verify, evaluate, train_ranker],
+    commands=[summarize, batch, verify, evaluate, compile_model, train_ranker],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="tuum")

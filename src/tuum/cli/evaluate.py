@@ -43,6 +43,12 @@ _METHODS = ["ranker", "abstractive", "lead", "random", "lexrank", "oracle"]
 )
 @click.option("--compatible", is_flag=True, help="Split words as rouge-score does: a-z and 0-9.")
 @click.option("--stem/--no-stem", default=None, help="Default: stem, except with --compatible.")
+@click.option(
+    "--judge",
+    metavar="URL",
+    help="Have this OpenAI-compatible server rate relevance and consistency.",
+)
+@click.option("--judge-model", metavar="NAME", help="Needed if that server has several.")
 @click.option("--report", type=FILE, metavar="FILE.html", help="Also write charts and examples.")
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
 @options.text_column
@@ -55,6 +61,8 @@ def evaluate(
     metrics: tuple[str, ...],
     compatible: bool,
     stem: bool | None,
+    judge: str | None,
+    judge_model: str | None,
     report: Path | None,
     form: str,
     text_column: str | None,
@@ -66,17 +74,23 @@ def evaluate(
     Every system is tested against the first.
     """
     from tuum.evaluation import results, systems
+    from tuum.evaluation.judge import Judge
     from tuum.evaluation.report import html_report
     from tuum.evaluation.scoring import Scorer
     from tuum.files import replacing
     from tuum.metrics.rouge import DEFAULT_METRICS
     from tuum.tables import read_pairs
 
-    if (settings["model"] or settings["abstractive"]) and "abstractive" not in methods:
+    if (
+        any(map(settings.get, ("model", "endpoint", "abstractive")))
+        and "abstractive" not in methods
+    ):
         methods = ("abstractive", *(methods or ["lead"]))
     elif not methods and not predictions:
         methods = ("ranker", "lead")
-    scorer = Scorer(metrics or DEFAULT_METRICS, compatible, stem)
+    scorer = Scorer(
+        metrics or DEFAULT_METRICS, compatible, stem, Judge(judge, judge_model) if judge else None
+    )
     with about(table):
         pairs = read_pairs(table, text_column, summary_column)
     compared = [systems.predictions(path, pairs) for path in predictions]

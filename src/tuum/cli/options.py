@@ -39,8 +39,26 @@ _SUMMARIZING = [
     click.option(
         "--model",
         metavar="NAME_OR_FOLDER",
-        help="Write with this model, from huggingface.co or a folder.",
+        help="Write with this model, from huggingface.co or a folder, or by its name on a server.",
     ),
+    click.option(
+        "--endpoint",
+        metavar="URL",
+        help="Send the text to this OpenAI-compatible server. Its key is read from TUUM_API_KEY.",
+    ),
+    click.option(
+        "--context",
+        type=click.IntRange(min=1),
+        metavar="TOKENS",
+        help="The server's context size. Default: what it reports, or else 4096.",
+    ),
+    click.option(
+        "--strategy",
+        type=click.Choice(["select", "map-reduce", "whole"]),
+        help="What the model reads of a long text: the best sentences (the default), "
+        "everything piece by piece, or everything at once.",
+    ),
+    click.option("--beams", type=int, metavar="N", help="Beam search. Default: 1, greedy."),
     click.option("--ranker", type=FILE, metavar="FILE", help="Weights from `tuum train-ranker`."),
 ]
 

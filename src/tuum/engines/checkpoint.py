@@ -1,7 +1,8 @@
-"""A transformers checkpoint, from a folder or the hub. Only JSON and safetensors are read."""
+"""A transformers checkpoint in a folder. No code in it is ever run."""
 
 import json
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,19 @@ from tokenizers import Tokenizer
 from tuum.engines.seams import Floats
 from tuum.errors import ModelError
 
-SETTINGS_FILES = ("config.json", "generation_config.json", "tokenizer.json")
-WEIGHT_FILES = ("model.safetensors", "model-*-of-*.safetensors")
+SETTINGS_FILES = ("*config.json", "tokenizer.json", "special_tokens_map.json", "added_tokens.json")
+VOCABULARY_FILES = ("spiece.model", "sentencepiece.bpe.model", "vocab.json", "merges.txt")
+WEIGHT_FILES = ("model.safetensors", "model-*-of-*.safetensors", "model.safetensors.index.json")
+OLD_WEIGHT_FILES = ("pytorch_model*.bin", "pytorch_model.bin.index.json")
+
+# What these were trained with, and their files do not say.
+_KNOWN_SETTINGS: dict[str, dict[str, Any]] = {
+    "rristo/mlong-t5-tglobal-base-et-riigikogu-summary": {
+        "prefix": "summarize: ",
+        "window_tokens": 2048,
+        "max_length": 512,
+    },
+}
 
 
 class Checkpoint:
@@ -22,17 +34,29 @@ class Checkpoint:
 
     @cached_property
     def config(self) -> dict[str, Any]:
-        """The architecture, with the generation settings laid over it."""
+        """The architecture, with the settings for generating summaries laid over it."""
         config = self._json("config.json")
+        generation = {}
         if (self.folder / "generation_config.json").is_file():
-            config |= self._json("generation_config.json")
+            generation = self._json("generation_config.json")
+        task = (config.pop("task_specific_params", None) or {}).get("summarization", {})
+        # A fine-tuned model's own generation settings outrank those that it inherited.
+        for settings in (task, generation, _KNOWN_SETTINGS.get(self.name, {})):
+            config |= {name: value for name, value in settings.items() if value is not None}
         return config
 
     @property
-    def window_tokens(self) -> int:
-        return int(self.config["max_position_embeddings"])
+    def kind(self) -> str:
+        return str(self.config.get("model_type"))
+
+    def files(self, *patterns: str) -> list[Path]:
+        return sorted(path for pattern in patterns for path in self.folder.glob(pattern))
 
     def load_tokenizer(self) -> Tokenizer:
+        if not self.files("tokenizer.json") and self.files(*VOCABULARY_FILES):
+            from tuum.engines.old_formats import convert_tokenizer
+
+            return convert_tokenizer(self.name, self.folder, self.config)
         try:
             return Tokenizer.from_file(str(self.folder / "tokenizer.json"))
         except Exception:  # the library raises nothing narrower
@@ -41,29 +65,31 @@ class Checkpoint:
             ) from None
 
     def has_tensor(self, name: str) -> bool:
-        return name in self._files
+        return name in self._tensors
 
     def tensor(self, *names: str) -> Floats:
         """The first of `names` that the checkpoint has; tied weights are stored under only one."""
-        for name in names:
-            if name in self._files:
-                return np.asarray(self._files[name].get_tensor(name), np.float32)
+        for name in filter(self.has_tensor, names):
+            return np.asarray(self._tensors[name](), np.float32)
         raise ModelError(f"{self.name} lacks the tensor {names[0]}; get a complete copy of it.")
 
     @cached_property
-    def _files(self) -> dict[str, Any]:
+    def _tensors(self) -> dict[str, Callable[[], Any]]:
         import ml_dtypes  # noqa: F401  (teaches NumPy bfloat16)
         from safetensors import SafetensorError, safe_open
 
+        paths = self.files(*WEIGHT_FILES[:2])
+        if not paths and (old := self.files(OLD_WEIGHT_FILES[0])):
+            from tuum.engines.old_formats import open_tensors
+
+            return open_tensors(self.name, old)
         try:
-            files = [safe_open(path, "numpy") for path in weight_files(self.folder)]
+            files = [safe_open(path, "numpy") for path in paths]
         except (SafetensorError, OSError):
             raise ModelError(f"The weights of {self.name} are damaged; get a new copy.") from None
         if not files:
-            raise ModelError(
-                f"{self.name} has no safetensors weights; save it again with transformers."
-            )
-        return {name: file for file in files for name in file.keys()}  # noqa: SIM118
+            raise ModelError(f"{self.name} has no safetensors weights; get a complete copy of it.")
+        return {name: partial(file.get_tensor, name) for file in files for name in file.keys()}  # noqa: SIM118
 
     def _json(self, name: str) -> dict[str, Any]:
         try:
@@ -72,7 +98,3 @@ class Checkpoint:
             raise ModelError(
                 f"{self.name} has no readable {name}; name a model's folder."
             ) from None
-
-
-def weight_files(folder: Path) -> list[Path]:
-    return sorted(path for pattern in WEIGHT_FILES for path in folder.glob(pattern))

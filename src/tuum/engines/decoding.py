@@ -10,6 +10,7 @@ from tuum.engines.drafts import Drafter
 from tuum.engines.rules import Rules
 from tuum.engines.seams import Engine, Floats
 
+_CROWDING = 1.2
 _MOST_RETRIES = 2
 # A second choice this far behind the first, in nats, is noise: the model has no more to say.
 _PLAUSIBLE_GAP = 4.0
@@ -75,9 +76,12 @@ def decode(engine: Engine, rows: Sequence[Row], drafts: bool = True) -> None:
     active = [(row, Drafter(row.source if drafts else ())) for row in rows]
     unfed = len(rows[0].tokens)
     while active:
+        proposals = [drafter.propose(row.tokens) for row, drafter in active]
+        # Rows are padded alike, so all try the same number: fewer, as the cores are fuller.
+        count = round(sum(wanted for _, wanted in proposals) / len(active) ** _CROWDING)
         guesses = [
-            drafter.propose(row.tokens)[: row.rules.max_length - len(row.tokens) - 1]
-            for row, drafter in active
+            draft[: min(count, row.rules.max_length - len(row.tokens) - 1)]
+            for (draft, _), (row, _) in zip(proposals, active, strict=True)
         ]
         tokens = np.zeros((len(active), unfed + max(map(len, guesses))), np.int64)
         for (row, _), draft, fed in zip(active, guesses, tokens, strict=True):

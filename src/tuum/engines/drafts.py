@@ -15,11 +15,11 @@ class Drafter:
             self._places[token].append(place)
         self._last_place = 0
 
-    def propose(self, written: Sequence[int]) -> list[int]:
-        """What follows the source's longest match for the end of `written`."""
+    def propose(self, written: Sequence[int]) -> tuple[list[int], int]:
+        """What follows the source's longest match for the end of `written`; how much to try."""
         places = self._places.get(written[-1])
         if not places:
-            return []
+            return [], 0
         # Of equal matches, the first after the last copy: a summary moves forward through a text.
         matched, _, place = max(
             (self._match_length(written, place), place >= self._last_place, -place)
@@ -27,7 +27,8 @@ class Drafter:
         )
         if matched > 1:
             self._last_place = -place
-        return self._source[1 - place :][: _DRAFT_LENGTHS[min(matched, len(_DRAFT_LENGTHS) - 1)]]
+        following = self._source[1 - place : 1 - place + _DRAFT_LENGTHS[-1]]
+        return following, _DRAFT_LENGTHS[min(matched, len(_DRAFT_LENGTHS) - 1)]
 
     def _match_length(self, written: Sequence[int], place: int) -> int:
         length, longest = 1, min(len(written), place + 1, 12)

@@ -2,23 +2,22 @@
 
 import logging
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from huggingface_hub import errors, snapshot_download
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
-from tuum.engines.checkpoint import SETTINGS_FILES, WEIGHT_FILES
 from tuum.errors import ModelError
 
 
-def download(name: str, with_weights: bool) -> Path:
+def download(name: str, patterns: Sequence[str]) -> Path:
     """The folder in the hub's own cache. The hub's client finishes each file before it shows."""
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     if not sys.stderr.isatty():
         disable_progress_bars()
-    patterns = [*SETTINGS_FILES, *(WEIGHT_FILES if with_weights else ())]
     try:
-        return Path(snapshot_download(name, allow_patterns=patterns))
+        return Path(snapshot_download(name, allow_patterns=list(patterns)))
     except errors.HFValidationError:
         raise ModelError(
             f"{name} is neither a folder nor a model's name, such as facebook/bart-large-cnn."

@@ -1,6 +1,6 @@
 """The two seams. A writer turns texts into texts; an engine runs a model for the local writer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -16,9 +16,16 @@ class Request:
     text: str
     language: str
     words: int | None = None  # how much to write; None leaves it to the model
+    focus: str | None = None
+
+
+class WindowTooLargeError(Exception):
+    """A writer has found that it can read less than it said, and now says so."""
 
 
 class Writer(Protocol):
+    usual_words: int  # how much it writes well of one window
+
     @property
     def window_tokens(self) -> int:
         """How much text the model can read at once, as `count_tokens` counts it."""
@@ -26,8 +33,8 @@ class Writer(Protocol):
     def count_tokens(self, texts: Sequence[str]) -> list[int]:
         """The room that each text takes in the middle of a longer one."""
 
-    def write(self, requests: Sequence[Request]) -> Iterator[list[str]]:
-        """For each request in turn, a summary in whole sentences."""
+    def write(self, requests: Sequence[Request]) -> list[list[str]]:
+        """For each request, a summary in whole sentences."""
 
 
 class Decoding(Protocol):
@@ -44,4 +51,6 @@ class Decoding(Protocol):
 
 
 class Engine(Protocol):
+    batch_rows: int  # how many rows are best decoded together
+
     def encode(self, sources: Sequence[Sequence[int]]) -> Decoding: ...

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from tuum.document import Document
 from tuum.grounding.evidence import Evidence
@@ -15,13 +16,24 @@ from tuum.text.sentences import SentenceSplitter
 from tuum.text.words import count_words
 from tuum.version import __version__
 
+if TYPE_CHECKING:
+    from tuum.evaluation.judge import Judge
+
 
 class Scorer:
-    """`metrics` are ROUGE's names, `bertscore` and `blanc`."""
+    """`metrics` are ROUGE's names, `bertscore` and `blanc`. A judge adds its own."""
 
-    def __init__(self, metrics: Sequence[str], compatible: bool, stem: bool | None) -> None:
+    def __init__(
+        self,
+        metrics: Sequence[str],
+        compatible: bool,
+        stem: bool | None,
+        judge: "Judge | None" = None,
+    ) -> None:
         self.metrics = list(dict.fromkeys(metrics))
         self._rouges = [name for name in self.metrics if name not in ("bertscore", "blanc")]
+        self._judge = judge
+        self.metrics += judge.questions if judge else []
         self._compatible = compatible
         self._stem = not compatible if stem is None else stem
         rouge("", "", "en", metrics=self._rouges)  # a wrong name fails now, not after the work
@@ -31,7 +43,7 @@ class Scorer:
     @property
     def signature(self) -> dict[str, str]:
         stemmer = "porter" if self._compatible else "snowball"
-        models = {"bertscore": self._bertscore, "blanc": self._blanc}
+        models = {"bertscore": self._bertscore, "blanc": self._blanc, "judge": self._judge}
         return {
             "tuum": __version__,
             "tokens": "rouge-score" if self._compatible else "unicode",
@@ -58,6 +70,8 @@ class Scorer:
         values |= {f"{name}.recall": score.recall for name, score in scores.items()}
         if self._blanc:
             values["blanc"] = self._blanc(document, lines)
+        if self._judge:
+            values |= self._judge(document, sentences, case.evidence)
         unsupported = sum(not case.supports(sentence) for sentence in sentences)
         return values | {
             "words": count_words(lines),
@@ -75,14 +89,14 @@ class Case:
         self.references = ["\n".join(sentences_of(r, document.language)) for r in references]
 
     def supports(self, sentence: str) -> bool:
-        return sentence in self._flat_text or self._evidence.check(sentence).supported
+        return sentence in self._flat_text or self.evidence.check(sentence).supported
 
     @cached_property
     def _flat_text(self) -> str:
         return " ".join(self.document.text.split())
 
     @cached_property
-    def _evidence(self) -> Evidence:
+    def evidence(self) -> Evidence:
         return Evidence(self.document.sentences, load_language(self.document.language))
 
 

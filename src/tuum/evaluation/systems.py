@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from tuum.document import Document
 from tuum.errors import InputError, about
+from tuum.job import default_words
 from tuum.readers.decoding import open_input
 from tuum.selection.baselines import BASELINES
-from tuum.summarizer import Summarizer, default_words
+from tuum.summarizer import Summarizer
 from tuum.summary import Point
 from tuum.tables import Pair, read_rows
 
@@ -31,10 +32,11 @@ def method(name: str, settings: dict[str, Any]) -> System:
             return "\n".join(Point.quoting(document.sentences[index]).text for index in picked)
 
         return System(name, quote)
-    is_abstractive = name == "abstractive"
-    model = settings["model"] if is_abstractive else None
-    own: dict[str, Any] = {"model": model, "abstractive": is_abstractive}
-    summarizer = Summarizer(**settings | own)
+    if name == "abstractive":
+        own = {**settings, "abstractive": True}
+    else:
+        own = {option: settings[option] for option in ("words", "lang", "focus", "ranker")}
+    summarizer = Summarizer(**own)
     return System(name, lambda _, document: summarizer.summarize(document).text)
 
 

@@ -3,7 +3,8 @@
 from tuum.evaluation.results import Results
 
 LEGEND = (
-    "Scores are F1 × 100, with 95% bootstrap intervals. p is from a paired randomization test "
+    "Scores run to 100 (ROUGE and BERTScore are F1), with 95% bootstrap intervals. "
+    "p is from a paired randomization test "
     "against the first system. Novel: word pairs that the source lacks. Repeated: word triples "
     "said before. Unsupported: sentences that fail `tuum verify`. Time: the median for a document."
 )

@@ -42,6 +42,7 @@ class Language:
     """Word lists are lower-case. docs/languages.md explains each field."""
 
     code: str
+    name: str | None = None
     default_model: str | None = None
     ordinal_period: bool = True
     detection_prior: float = 1

@@ -1,52 +1,86 @@
-"""Has the model write of each window, and keeps what is sound and fits."""
+"""An abstractive summary. Its cost follows its own length, not the document's."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
 from itertools import zip_longest
 
-from tuum.document import Sentence
-from tuum.engines.seams import Request, Writer
-from tuum.grounding.evidence import Evidence
-from tuum.languages import Language, load_language
-from tuum.progress import progress
-from tuum.rewriting.windows import Window
+from tuum.engines.seams import Request, WindowTooLargeError, Writer
+from tuum.errors import InputError
+from tuum.job import Job
+from tuum.languages import Language
+from tuum.rewriting.strategies import STRATEGIES
+from tuum.rewriting.windows import fits_at_once
+from tuum.rewriting.writing import Assignment, Ready
+from tuum.selection.parts import characters, divide
+from tuum.selection.picking import Topic
 from tuum.selection.repeats import Repeats
+from tuum.selection.selector import Selector
 from tuum.summary import Point
 from tuum.text.words import count_words
 
-# Given less than this, a model has nothing to shorten, and invents.
-FEWEST_WORDS_TO_REWRITE = 30
+_SMALLEST_PART_CHARACTERS = 900
+# Writing that leaves more than this share of the words asked for is made up with quotations.
+_LARGEST_SHORTFALL = 0.25
 
 
-def rewrite(
-    windows: Sequence[Window], writer: Writer, language: Language, words: int | None
-) -> list[list[Point]]:
-    """Each window's points, in the model's order. A window too short to rewrite gets none."""
-    sizes = [count_words(window.text) for window in windows]
-    share = words and max(1, words // len(windows))
-    long_enough = [index for index, size in enumerate(sizes) if size >= FEWEST_WORDS_TO_REWRITE]
-    requests = [Request(windows[index].text, language.code, share) for index in long_enough]
-    points: list[list[Point]] = [[] for _ in windows]
-    with progress("Writing", total=len(requests)) as bar:
-        for index, sentences in zip(long_enough, writer.write(requests), strict=True):
-            window = windows[index]
-            points[index] = [
-                *ground(sentences, window.sentences, language.code, window.topic.group)
-            ]
-            bar.update()
-    return _within(points, min(words or sum(sizes), sum(sizes)), language)
+class Rewriting:
+    def __init__(self, job: Job, writer: Writer) -> None:
+        self._job, self._writer = job, writer
+        # A model that can read the document at once writes its own length, unless one is asked.
+        is_bound = job.options.words is not None or job.foci
+        self._is_free = not is_bound and fits_at_once(job.document.sentences, writer)
+        is_one_window = self._is_free or job.options.strategy == "whole"
+        self._topics = job.foci or _parts(job.selector, 0 if is_one_window else job.words, writer)
+
+    @cached_property
+    def assignment(self) -> Assignment:
+        job, topics = self._job, self._topics
+        strategy = STRATEGIES[job.options.strategy or "select"]
+        windows = [strategy(job.selector, topic, self._writer) for topic in topics]
+        share = None if self._is_free else max(1, job.words // len(topics))
+        return Assignment(windows, job.document.language, share)
+
+    def points(self, ready: Ready | None = None) -> list[Point]:
+        """No points at all, if nothing that the model wrote is sound."""
+        job, topics = self._job, self._topics
+        ceiling = count_words(job.document.text) if self._is_free else job.words
+        kept = _within(self._written(ready), ceiling, job.selector.picker.language)
+        points = [point for one in kept for point in one]
+        room = job.words - sum(count_words(point.text) for point in points)
+        wanting = [topic for topic, one in zip(topics, kept, strict=True) if not one]
+        if job.options.words and room > job.words * _LARGEST_SHORTFALL:
+            wanting = topics
+        for quotation in job.selector.extract(wanting, room, said=points) if points else ():
+            _insert_in_order(points, quotation, [topic.group for topic in topics])
+        return points
+
+    def _written(self, ready: Ready | None) -> list[list[Point]]:
+        while True:
+            try:
+                return self.assignment.points(self._writer, ready)
+            except WindowTooLargeError:
+                # The writer's window shrinks by a third each time, and ends in an error.
+                vars(self).pop("assignment", None)
 
 
-def ground(
-    written: list[str], sources: Sequence[Sentence], language: str, group: str | None = None
-) -> Iterator[Point]:
-    """A sentence that fails its check gives way to its best source; with none, it is dropped."""
-    evidence = Evidence(sources, load_language(language))
-    for finding in map(evidence.check, written):
-        if finding.supported:
-            cited = tuple(sorted(finding.sources))
-            yield Point(" ".join(finding.text.split()), "generated", cited, group)
-        elif finding.sources:
-            yield Point.quoting(finding.sources[0], group)
+def write_ahead(rewritings: Sequence[Rewriting], writer: Writer) -> Ready:
+    """Several documents' windows together. What fails here is left for its own turn."""
+    requests: list[Request] = []
+    for rewriting in rewritings:
+        with suppress(InputError):
+            requests += rewriting.assignment.requests.values()
+    with suppress(InputError):
+        return dict(zip(requests, writer.write(requests), strict=True))
+    return {}
+
+
+def _parts(selector: Selector, words: int, writer: Writer) -> list[Topic]:
+    """As many as it takes the model to write `words`, a window for each."""
+    sentences, whole = selector.document.sentences, selector.whole
+    most = characters(sentences, whole) // _SMALLEST_PART_CHARACTERS
+    count = min(int(words / writer.usual_words + 0.6), most)
+    return selector.topics(divide(sentences, whole, count))
 
 
 def _within(candidates: list[list[Point]], room: int, language: Language) -> list[list[Point]]:
@@ -62,3 +96,11 @@ def _within(candidates: list[list[Point]], room: int, language: Language) -> lis
                 points.append(point)
                 room -= count_words(point.text)
     return kept
+
+
+def _insert_in_order(points: list[Point], new: Point, groups: list[str | None]) -> None:
+    def place(point: Point) -> tuple[int, int]:
+        return groups.index(point.group), point.sources[0].start
+
+    earlier = [index for index, point in enumerate(points, start=1) if place(point) < place(new)]
+    points.insert(max(earlier, default=0), new)

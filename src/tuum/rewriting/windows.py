@@ -1,63 +1,100 @@
-"""Plans what the model reads. The cost follows the summary's length, not the document's."""
+"""What the model reads at one time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Self
 
 from tuum.document import Sentence
 from tuum.engines.seams import Writer
-from tuum.selection.parts import characters, divide
 from tuum.selection.picking import Topic
 from tuum.selection.selector import Selector
 
-_WORDS_FROM_A_WINDOW = 45  # about what a news model writes of its own accord
-_SMALLEST_PART_CHARACTERS = 900
-_MOST_CHARACTERS_A_TOKEN = 8
+_MOST_CHARACTERS_A_TOKEN = 12
+# A server with a huge context is slow to fill it, and selecting is the quick strategy.
+_MOST_SELECTED_TOKENS = 8000
+_SLACK = 8  # a word may take more tokens at the very start, with no space before it
 
 
 @dataclass(frozen=True)
 class Window:
-    topic: Topic
-    sentences: list[Sentence]
+    text: str
+    sources: Sequence[Sentence]  # what a summary of `text` is checked against
+    group: str | None
 
-    @property
-    def text(self) -> str:
-        return _as_prompt(self.sentences)
-
-
-def parts_to_rewrite(selector: Selector, words: int | None) -> list[Topic]:
-    sentences, whole = selector.document.sentences, selector.whole
-    most = characters(sentences, whole) // _SMALLEST_PART_CHARACTERS
-    count = min(int((words or 0) / _WORDS_FROM_A_WINDOW + 0.6), most)
-    return selector.topics(divide(sentences, whole, count))
+    @classmethod
+    def of(cls, sentences: Sequence[Sentence], group: str | None) -> Self:
+        return cls(_as_prompt(sentences), sentences, group)
 
 
-def fits_at_once(sentences: Sequence[Sentence], writer: Writer) -> bool:
-    is_hopeless = (
-        sum(len(s.text) for s in sentences) > writer.window_tokens * _MOST_CHARACTERS_A_TOKEN
-    )
-    return (
-        not is_hopeless and writer.count_tokens([_as_prompt(sentences)])[0] < writer.window_tokens
-    )
+def sentences_of(selector: Selector, topic: Topic) -> list[Sentence]:
+    return [selector.document.sentences[index] for index in _places(topic)]
 
 
-def fill_window(selector: Selector, topic: Topic, writer: Writer) -> Window:
+def fits_at_once(sentences: Sequence[Sentence], writer: Writer, most: int | None = None) -> bool:
+    room = min(writer.window_tokens, most or writer.window_tokens)
+    is_hopeless = sum(len(s.text) for s in sentences) > room * _MOST_CHARACTERS_A_TOKEN
+    return not is_hopeless and writer.count_tokens([_as_prompt(sentences)])[0] <= room - _SLACK // 4
+
+
+def best_window(selector: Selector, topic: Topic, writer: Writer) -> Window:
     """All of the topic if it fits; else its best sentences, in document order."""
-    sentences, picker = selector.document.sentences, selector.picker
-    places = topic.span if topic.only is None else sorted(topic.only)
-    # Headings, greetings and captions would only find their way into the summary.
-    if len(places) <= writer.window_tokens:
-        everything = [sentences[index] for index in places if picker.grade(index)]
-        if fits_at_once(everything, writer):
-            return Window(topic, everything)
+    sentences = selector.document.sentences
+    room = min(writer.window_tokens, _MOST_SELECTED_TOKENS)
+    if len(_places(topic)) <= room:
+        # Headings, greetings and captions would only find their way into the summary.
+        usable = [sentences[index] for index in _places(topic) if selector.picker.grade(index)]
+        if fits_at_once(usable, writer, room):
+            return Window.of(usable, topic.group)
 
     @cache
     def cost(index: int) -> int:
         return writer.count_tokens([_as_prompt([sentences[index]])])[0]
 
-    # Tokens at the very start, with no space before them, may be more.
-    (picked,) = picker.pick([topic], writer.window_tokens - 8, cost)
-    return Window(topic, [sentences[index] for index in picked])
+    (picked,) = selector.picker.pick([topic], room - _SLACK, cost)
+    return Window.of([sentences[index] for index in picked], topic.group)
+
+
+def pack(texts: Sequence[str], writer: Writer) -> Iterator[range]:
+    """Runs of `texts` that each fit a window, of about equal size. None is left out."""
+    costs = writer.count_tokens(texts)
+    room = writer.window_tokens - _SLACK
+    even = sum(costs) / (sum(costs) // room + 1)
+    start = used = 0
+    for index, cost in enumerate(costs):
+        if index > start and (used + cost > room or used >= even):
+            yield range(start, index)
+            start, used = index, 0
+        used += cost
+    if texts:
+        yield range(start, len(texts))
+
+
+def every_window(sentences: Sequence[Sentence], group: str | None, writer: Writer) -> list[Window]:
+    """Windows that between them hold every word."""
+    pieces = [piece for sentence in sentences for piece in _within_window(sentence, writer)]
+    runs = pack([_as_prompt([piece]) for piece in pieces], writer)
+    return [Window.of(pieces[run.start : run.stop], group) for run in runs]
+
+
+def _within_window(sentence: Sentence, writer: Writer) -> list[Sentence]:
+    """The sentence, or its halves if it alone is too much for the model."""
+    middle = len(sentence.text) // 2
+    if (
+        middle < 40
+        or writer.count_tokens([_as_prompt([sentence])])[0] <= writer.window_tokens - _SLACK
+    ):
+        return [sentence]
+    cut = sentence.text.rfind(" ", middle // 2, middle) + 1 or middle
+    halves = (
+        sentence._replace(end=sentence.start + cut, text=sentence.text[:cut]),
+        sentence._replace(start=sentence.start + cut, text=sentence.text[cut:]),
+    )
+    return [piece for half in halves for piece in _within_window(half, writer)]
+
+
+def _places(topic: Topic) -> Sequence[int]:
+    return topic.span if topic.only is None else sorted(topic.only)
 
 
 def _as_prompt(sentences: Sequence[Sentence]) -> str:

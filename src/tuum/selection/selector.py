@@ -10,6 +10,7 @@ from tuum.selection.focus import FocusFinder
 from tuum.selection.parts import agenda_items, characters, divide, passages
 from tuum.selection.picking import Picker, Topic
 from tuum.selection.ranker import Ranker, Ranking
+from tuum.summary import Point
 
 _WORDS_FOR_EACH_PART = 30
 
@@ -45,6 +46,13 @@ class Selector:
             return None
         ranking = self._ranker.rank(self._passages, relevance.weights)
         return Topic(ranking, self.whole, group=focus, only=relevance.sentences)
+
+    def extract(
+        self, topics: Sequence[Topic], words: int, said: Sequence[Point] = ()
+    ) -> list[Point]:
+        picks = zip(topics, self.picker.pick(topics, words, said=said), strict=True)
+        sentences = self.document.sentences
+        return [Point.quoting(sentences[i], topic.group) for topic, picked in picks for i in picked]
 
     @cached_property
     def _ranking(self) -> Ranking:

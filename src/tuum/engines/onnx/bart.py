@@ -1,116 +1,112 @@
-"""The encoder and decoder graphs of BART. `engine.py` describes their inputs and outputs."""
+"""The graphs of BART, mBART and PEGASUS."""
+
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from tuum.engines.checkpoint import Checkpoint
+from tuum.engines.onnx.family import Family, attend_to_memory, attend_to_past, output_memory
 from tuum.engines.onnx.graph import Graph, Linear
 from tuum.engines.seams import Floats
-from tuum.errors import ModelError
 
-_POSITION_OFFSET = 2  # the learned table begins with two unused rows
-_ACTIVATIONS = {
-    "gelu": ("Gelu", {}),
-    "gelu_new": ("Gelu", {"approximate": "tanh"}),
-    "relu": ("Relu", {}),
-}
+_POSITION_OFFSET = 2  # a learned table begins with two unused rows
+_QKV = ("q_proj", "k_proj", "v_proj")
 
 
-class Bart:
+class Bart(Family):
     def __init__(self, checkpoint: Checkpoint) -> None:
-        self._checkpoint = checkpoint
-        self._config = checkpoint.config
+        super().__init__(checkpoint)
         self._root = "model." if checkpoint.has_tensor("model.encoder.layers.0.fc1.bias") else ""
-        self._activation = self._config.get("activation_function", "gelu")
-        if self._activation not in _ACTIVATIONS:
-            raise ModelError(f"{checkpoint.name} uses {self._activation}, which Tuum cannot run.")
+        self._normalizes_first = self.config["model_type"] != "bart"
+        self._is_pegasus = self.config["model_type"] == "pegasus"
 
     def build_encoder(self, graph: Graph) -> None:
-        x = self._embed(graph, "encoder")
-        heads = self._config["encoder_attention_heads"]
-        for index in range(self._config["encoder_layers"]):
-            name = f"encoder.layers.{index}"
-            q, k, v = self._project(graph, f"{name}.self_attn", x, "q_proj", "k_proj", "v_proj")
-            attended = graph.op("MultiHeadAttention", q, k, v, num_heads=heads)
-            x = self._close_attention(graph, f"{name}.self_attn", x, attended)
-            x = self._feed_forward(graph, name, x)
+        def attend(name: str, x: str) -> str:
+            qkv = self.project(graph, name, x, *_QKV)
+            return graph.op("MultiHeadAttention", *qkv, num_heads=heads)
 
-        layers = range(self._config["decoder_layers"])
-        parts = [f"{index}.encoder_attn.{part}_proj" for index in layers for part in "kv"]
-        by_head = np.array([0, 0, self._config["decoder_attention_heads"], -1])
-        for index, y in enumerate(self._project(graph, "decoder.layers", x, *parts)):
-            y = graph.op("Transpose", graph.op("Reshape", y, by_head), perm=[0, 2, 1, 3])
-            graph.output(f"memory{index}", y)
+        heads = self.config["encoder_attention_heads"]
+        x = self._open(graph, "encoder")
+        for layer in range(self.config["encoder_layers"]):
+            x = self._attention(graph, f"encoder.layers.{layer}.self_attn", x, attend)
+            x = self._feed_forward(graph, f"encoder.layers.{layer}", x)
+        x = self._close(graph, "encoder", x)
+
+        layers = range(self.config["decoder_layers"])
+        parts = [f"{layer}.encoder_attn.{part}" for layer in layers for part in _QKV[1:]]
+        memory = self.project(graph, "decoder.layers", x, *parts)
+        output_memory(graph, memory, self.config["decoder_attention_heads"])
 
     def build_decoder(self, graph: Graph) -> None:
-        x = self._embed(graph, "decoder")
+        def attend_back(layer: int, name: str, x: str) -> str:
+            qkv = self.project(graph, name, x, *_QKV)
+            return attend_to_past(graph, layer, qkv, self_mask, num_heads=heads)
+
+        def attend_across(layer: int, name: str, x: str) -> str:
+            (q,) = self.project(graph, name, x, "q_proj")
+            return attend_to_memory(graph, layer, q, memory_mask, num_heads=heads)
+
+        heads = self.config["decoder_attention_heads"]
         self_mask = graph.input("self_mask", np.float32, 4)
         memory_mask = graph.input("memory_mask", np.float32, 4)
-        heads = self._config["decoder_attention_heads"]
-        for index in range(self._config["decoder_layers"]):
-            name = f"decoder.layers.{index}"
-            pair = (2 * index, 2 * index + 1)
-            past = [graph.input(f"past{slot}", np.float32, 4) for slot in pair]
-            memory = [graph.input(f"memory{slot}", np.float32, 4) for slot in pair]
-
-            qkv = self._project(graph, f"{name}.self_attn", x, "q_proj", "k_proj", "v_proj")
-            inputs = (*qkv, "", "", self_mask, *past)
-            attended, *present = graph.ops("MultiHeadAttention", 3, *inputs, num_heads=heads)
-            for slot, value in zip(pair, present, strict=True):
-                graph.output(f"present{slot}", value)
-            x = self._close_attention(graph, f"{name}.self_attn", x, attended)
-
-            (q,) = self._project(graph, f"{name}.encoder_attn", x, "q_proj")
-            inputs = (q, *memory, "", "", memory_mask)
-            attended = graph.op("MultiHeadAttention", *inputs, num_heads=heads)
-            x = self._close_attention(graph, f"{name}.encoder_attn", x, attended)
+        x = self._open(graph, "decoder")
+        for layer in range(self.config["decoder_layers"]):
+            name = f"decoder.layers.{layer}"
+            x = self._attention(graph, f"{name}.self_attn", x, partial(attend_back, layer))
+            x = self._attention(graph, f"{name}.encoder_attn", x, partial(attend_across, layer))
             x = self._feed_forward(graph, name, x)
-        graph.output("logits", graph.project("lm_head", x, self._head())[0])
 
-    def _embed(self, graph: Graph, side: str) -> str:
-        name = self._embeddings(side)
-        x = graph.embed(name, self._tensor(name), graph.input("tokens", np.int64, 2))
-        if self._config.get("scale_embedding"):
-            x = graph.op("Mul", x, np.float32(self._config["d_model"] ** 0.5))
-        table = self._tensor(f"{side}.embed_positions.weight")[_POSITION_OFFSET:]
+        head = self.head(self._root)
+        if self.checkpoint.has_tensor("final_logits_bias"):
+            head = head._replace(bias=self.checkpoint.tensor("final_logits_bias")[0])
+        graph.output("logits", *graph.project("lm_head", self._close(graph, "decoder", x), head))
+
+    def linear(self, name: str) -> Linear:
+        return Linear(*(self.checkpoint.tensor(f"{self._root}{name}.{p}") for p in Linear._fields))
+
+    def _open(self, graph: Graph, side: str) -> str:
+        x = self.embed(graph, side, self._root)
+        if self.config.get("scale_embedding"):
+            x = graph.op("Mul", x, np.float32(self.config["d_model"] ** 0.5))
+        table = self._positions(side)
         # Padding after a draft may run past the table; what it computes is never read.
         positions = graph.op("Min", graph.input("positions", np.int64, 2), np.int64(len(table) - 1))
         x = graph.op("Add", x, graph.embed(f"{side}.positions", table, positions))
-        return self._normalize(graph, f"{side}.layernorm_embedding", x)
+        return x if self._is_pegasus else self._normalize(graph, f"{side}.layernorm_embedding", x)
 
-    def _close_attention(self, graph: Graph, name: str, x: str, attended: str) -> str:
-        (y,) = self._project(graph, name, attended, "out_proj")
-        return self._normalize(graph, f"{name}_layer_norm", graph.op("Add", x, y))
+    def _close(self, graph: Graph, side: str, x: str) -> str:
+        return self._normalize(graph, f"{side}.layer_norm", x) if self._normalizes_first else x
+
+    def _positions(self, side: str) -> Floats:
+        name = f"{self._root}{side}.embed_positions.weight"
+        if not self._is_pegasus:
+            return self.checkpoint.tensor(name)[_POSITION_OFFSET:]
+        if self.checkpoint.has_tensor(name):
+            return self.checkpoint.tensor(name)
+        width = self.config["d_model"]
+        rates = 10_000.0 ** (-np.arange(0, width, 2) / width)
+        angles = np.outer(np.arange(self.config["max_position_embeddings"]), rates)
+        return np.hstack([np.sin(angles), np.cos(angles)], dtype=np.float32)
+
+    def _attention(self, graph: Graph, name: str, x: str, attend: Callable[[str, str], str]) -> str:
+        def block(x: str) -> str:
+            return self.project(graph, name, attend(name, x), "out_proj")[0]
+
+        return self._residual(graph, f"{name}_layer_norm", x, block)
 
     def _feed_forward(self, graph: Graph, name: str, x: str) -> str:
-        kind, attributes = _ACTIVATIONS[self._activation]
-        hidden = graph.op(kind, *self._project(graph, name, x, "fc1"), **attributes)
-        (y,) = self._project(graph, name, hidden, "fc2")
-        return self._normalize(graph, f"{name}.final_layer_norm", graph.op("Add", x, y))
+        def block(x: str) -> str:
+            (hidden,) = self.project(graph, name, x, "fc1")
+            hidden = self.activate(graph, self.config.get("activation_function", "gelu"), hidden)
+            return self.project(graph, name, hidden, "fc2")[0]
+
+        return self._residual(graph, f"{name}.final_layer_norm", x, block)
+
+    def _residual(self, graph: Graph, norm: str, x: str, block: Callable[[str], str]) -> str:
+        if self._normalizes_first:
+            return graph.op("Add", x, block(self._normalize(graph, norm, x)))
+        return self._normalize(graph, norm, graph.op("Add", x, block(x)))
 
     def _normalize(self, graph: Graph, name: str, x: str) -> str:
-        return graph.op("LayerNormalization", x, *self._linear(name), epsilon=1e-5)
-
-    def _project(self, graph: Graph, name: str, x: str, *parts: str) -> list[str]:
-        layers = [self._linear(f"{name}.{part}") for part in parts]
-        return graph.project(f"{name}.{parts[0]}", x, *layers)
-
-    def _linear(self, name: str) -> Linear:
-        return Linear(self._tensor(f"{name}.weight"), self._tensor(f"{name}.bias"))
-
-    def _head(self) -> Linear:
-        checkpoint = self._checkpoint
-        is_tied = self._config.get("tie_word_embeddings", True)
-        shared = [self._root + self._embeddings("decoder")] if is_tied else []
-        weight = checkpoint.tensor("lm_head.weight", *shared)
-        if not checkpoint.has_tensor("final_logits_bias"):
-            return Linear(weight)
-        return Linear(weight, checkpoint.tensor("final_logits_bias")[0])
-
-    def _embeddings(self, side: str) -> str:
-        """Tied tables are stored once, under any of their names."""
-        tables = (f"{side}.embed_tokens", "shared", "encoder.embed_tokens", "decoder.embed_tokens")
-        names = [f"{table}.weight" for table in tables]
-        return next((n for n in names if self._checkpoint.has_tensor(self._root + n)), names[1])
-
-    def _tensor(self, name: str) -> Floats:
-        return self._checkpoint.tensor(self._root + name)
+        return graph.op("LayerNormalization", x, *self.linear(name), epsilon=1e-5)

@@ -1,0 +1,109 @@
+"""How one checkpoint wants its text: the prefix, the language codes, the line breaks."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tokenizers import decoders
+
+from tuum.engines.checkpoint import Checkpoint
+from tuum.engines.rules import Rules
+from tuum.errors import UnfitModelError
+from tuum.text.words import split_words
+
+_LANGUAGE_CODE = re.compile("[a-z]{2}_[A-Z]{2}")
+_SENTINEL = re.compile(r"▁?<(?:extra_id_\d+|mask_1)>")
+_WINDOW_SETTINGS = ("window_tokens", "max_encoder_position_embeddings", "max_position_embeddings")
+# Relative positions set no limit of their own. These are the lengths that the families learned.
+_TRAINED_WINDOWS = {"t5": 512, "longt5": 4096}
+_USUAL_WINDOW = 1024
+_MOST_DAMAGED_WORDS = 0.02
+
+
+class Dialect:
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        config = checkpoint.config
+        self.name = checkpoint.name
+        self.tokenizer = tokenizer = checkpoint.load_tokenizer()
+        tokenizer.no_truncation()
+        tokenizer.no_padding()
+        tokenizer.encode_special_tokens = True  # `</s>` in a document is text
+        if tokenizer.token_to_id("<0x0A>") is not None:
+            steps = [decoders.Replace("▁", " "), decoders.ByteFallback(), decoders.Fuse()]
+            tokenizer.decoder = decoders.Sequence([*steps, decoders.Strip(" ", 1, 0)])
+        self.rules = Rules.from_config(config)
+        usual = _TRAINED_WINDOWS.get(checkpoint.kind, _USUAL_WINDOW)
+        self.window: int = next(filter(None, map(config.get, _WINDOW_SETTINGS)), usual)
+        self._prefix: str = config.get("prefix") or ""
+        added = {token.content: id_ for id_, token in tokenizer.get_added_tokens_decoder().items()}
+        self._codes = {
+            name[:2]: id_ for name, id_ in added.items() if _LANGUAGE_CODE.fullmatch(name)
+        }
+        self._line_break = tokenizer.token_to_id("<n>")  # PEGASUS's
+
+    @property
+    def room(self) -> int:
+        """For the text, once the prefix and the special tokens are in."""
+        return self.window - len(self.encode("", self.any_language()))
+
+    def any_language(self) -> str:
+        return "en" if not self._codes or "en" in self._codes else min(self._codes)
+
+    def count_tokens(self, texts: Sequence[str]) -> list[int]:
+        spaced = [f" {text}" for text in texts]
+        return list(map(len, self.tokenizer.encode_batch_fast(spaced, add_special_tokens=False)))
+
+    def encode(self, text: str, language: str) -> list[int]:
+        encoded = self.tokenizer.encode(self._prefix + text)
+        if not self._codes:
+            return list(encoded.ids)
+        code = self._code(language)
+        words = [
+            id_
+            for id_, mark in zip(encoded.ids, encoded.special_tokens_mask, strict=True)
+            if not mark
+        ]
+        return (
+            [code, *words, self.rules.end] if self._code_leads else [*words, self.rules.end, code]
+        )
+
+    def rules_for(self, language: str) -> Rules:
+        if not self._codes:
+            return self.rules
+        code = self._code(language)
+        return replace(self.rules, opening=(self.rules.end, code) if self._code_leads else (code,))
+
+    def decode(self, tokens: Sequence[int]) -> str:
+        if self._line_break in tokens:
+            cut = tokens.index(self._line_break)
+            return f"{self.decode(tokens[:cut])}\n{self.decode(tokens[cut + 1 :])}"
+        return str(self.tokenizer.decode(list(tokens)))
+
+    def check_alphabet(self, text: str, language: str) -> None:
+        """Refuses a text whose letters the tokenizer loses. A stray foreign name is no reason."""
+        unknown = self.tokenizer.token_to_id("<unk>")
+        letters = sorted(set(filter(str.isalpha, text)))
+        encoded = self.tokenizer.encode_batch_fast(letters, add_special_tokens=False)
+        lost = {letter for letter, one in zip(letters, encoded, strict=True) if unknown in one.ids}
+        words = split_words(text) if lost else []
+        if sum(not lost.isdisjoint(word) for word in words) > max(
+            1, _MOST_DAMAGED_WORDS * len(words)
+        ):
+            shown = ", ".join(sorted(lost, key=lambda letter: -text.count(letter))[:5])
+            raise UnfitModelError.because(f"The tokenizer of {self.name} has no {shown}", language)
+
+    def is_sentinel(self, token: int) -> bool:
+        """A gap marker from pre-training, which no summarizer writes."""
+        return _SENTINEL.fullmatch(self.tokenizer.id_to_token(token) or "") is not None
+
+    @property
+    def _code_leads(self) -> bool:
+        """mBART-50 puts the language before the text, mBART-25 after it."""
+        return self.tokenizer.encode("").ids[0] in self._codes.values()
+
+    def _code(self, language: str) -> int:
+        if language not in self._codes:
+            raise UnfitModelError.because(
+                f"{self.name} has no code for the language {language!r}", language
+            )
+        return self._codes[language]

@@ -1,0 +1,94 @@
+"""From a model's name or folder to a writer, on the best engine for it and for this machine."""
+
+import ctypes
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+
+from tuum.engines.checkpoint import (
+    OLD_WEIGHT_FILES,
+    SETTINGS_FILES,
+    VOCABULARY_FILES,
+    WEIGHT_FILES,
+    Checkpoint,
+)
+from tuum.engines.compiling import (
+    FAST_KINDS,
+    REPORT_FILE,
+    Precision,
+    cached_folder,
+    compile_to_cache,
+    read_report,
+)
+from tuum.engines.dialect import Dialect
+from tuum.engines.local import LocalWriter
+from tuum.engines.onnx.engine import OnnxEngine, Session
+from tuum.errors import ModelError, missing_extra
+
+
+def load_writer(
+    model: str | Path, beams: int = 1, precision: Precision = "int8", streams: int = 1
+) -> LocalWriter:
+    """`model` is a name on the hub, a checkpoint's folder, or a compiled folder.
+
+    One stream uses every core. Several use one each, which is slower for one text but gets
+    through many sooner.
+    """
+    name = str(model)
+    is_compiled = Path(name, REPORT_FILE).is_file()
+    folder = Path(name) if is_compiled else cached_folder(name, precision)
+    uses_gpu = not is_compiled and _has_gpu()
+    if uses_gpu or not folder.is_dir():
+        checkpoint = fetch(name)
+        if uses_gpu or checkpoint.kind not in FAST_KINDS:
+            from tuum.engines.pytorch import TorchEngine
+
+            return LocalWriter(TorchEngine(checkpoint), Dialect(checkpoint), beams)
+        folder = compile_to_cache(checkpoint, precision)
+    read_report(folder)
+    built = Checkpoint(name, folder)
+    dialect = Dialect(built)
+    try:
+        engine = OnnxEngine(folder, built.config, partial(Session, threads=int(streams > 1)))
+    except Exception as error:  # ONNX Runtime's errors share no narrower base
+        raise ModelError(f"{folder} is damaged; delete it and compile the model again.") from error
+    return LocalWriter(engine, dialect, beams, streams)
+
+
+def fetch(model: str) -> Checkpoint:
+    """Settings first, so that nobody waits for gigabytes that cannot be run."""
+
+    def with_files(*patterns: str) -> Checkpoint:
+        if Path(model).is_dir():
+            return Checkpoint(model, Path(model))
+        from tuum.engines.hub import download
+
+        return Checkpoint(model, download(model, patterns))
+
+    checkpoint = with_files(*SETTINGS_FILES)
+    if checkpoint.kind not in FAST_KINDS:
+        if not checkpoint.config.get("is_encoder_decoder"):
+            raise ModelError(
+                f"{model} is a {checkpoint.kind} model, not an encoder-decoder; "
+                "if it is a chat model, serve it and use --endpoint."
+            )
+        if not (find_spec("torch") and find_spec("transformers")):
+            raise missing_extra(f"{model} is a {checkpoint.kind} model, which", "train")
+    vocabulary = () if checkpoint.files("tokenizer.json") else VOCABULARY_FILES
+    checkpoint = with_files(*WEIGHT_FILES, *vocabulary)
+    return checkpoint if checkpoint.files(*WEIGHT_FILES) else with_files(*OLD_WEIGHT_FILES)
+
+
+def _has_gpu() -> bool:
+    """Asks the driver first, so that a machine with no GPU never waits for PyTorch to load."""
+    if not (find_spec("torch") and find_spec("transformers")):
+        return False
+    for library in ("libcuda.so.1", "nvcuda.dll"):
+        try:
+            if ctypes.CDLL(library).cuInit(0) == 0:
+                import torch
+
+                return torch.cuda.is_available()
+        except OSError:
+            continue
+    return False
