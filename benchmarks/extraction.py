@@ -1,13 +1,12 @@
 """Extraction's speed beside sumy, and how its time and memory grow with the document."""
 
 import argparse
-import os
 import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from common import timed
+from common import run_command, timed
 
 # Reports the seconds after start-up, so that start-up cannot flatter the growth.
 CHILD = """
@@ -25,12 +24,8 @@ def measure(path):
     """The command's seconds and peak megabytes, and the call's seconds; each the best of three."""
     runs = []
     for _ in range(3):
-        command = [sys.executable, "-m", "tuum", "summarize", path, "--words", "300"]
-        child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-        (_, status, usage), seconds = timed(os.wait4, child.pid, 0)
-        assert status == 0
         call = float(subprocess.check_output([sys.executable, "-c", CHILD, path]))
-        runs.append((seconds, usage.ru_maxrss / 1024, call))
+        runs.append((*run_command("summarize", path, "--words", 300), call))
     return [min(column) for column in zip(*runs, strict=True)]
 
 

@@ -22,8 +22,8 @@ T5_SHAPE = {
     "d_kv": 10,
     "num_heads": 3,
     "d_ff": 96,
-    "num_layers": 2,
-    "num_decoder_layers": 3,
+    "num_layers": 3,
+    "num_decoder_layers": 2,
 }
 TOKENS = {"pad_token_id": 1, "eos_token_id": 2, "decoder_start_token_id": 2}
 

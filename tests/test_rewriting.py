@@ -172,12 +172,12 @@ def test_a_language_with_no_default_model_says_what_to_do():
 
 
 def test_map_reduce_reads_every_word_and_ends_even_if_the_model_only_echoes(scripted):
-    engine = scripted(lambda source: source, window_tokens=128, max_length=128)
-    sentences = filler(420)
+    engine = scripted(lambda source: source, window_tokens=256, max_length=256)
+    sentences = filler(1000)
     summary = summarize(in_paragraphs(sentences), words=30, strategy="map-reduce")
     first_round = sum(" ".join(engine.source_texts).count(s) > 0 for s in sentences)
     assert first_round == len(sentences)
-    assert 200 <= len(engine.sources) < 450
+    assert 200 <= len(engine.sources) < 500
     assert 0 < count_words(summary.text) <= 30
     assert all(point.sources[0].text in sentences for point in summary.points)
 

@@ -24,7 +24,7 @@ _Result = TypeVar("_Result")
 
 _MOST_BEAMS = 16
 _MOST_STREAMS = 16
-_DOCUMENTS_FOR_EACH_STREAM = 24  # enough to sort into batches of like length
+_DOCUMENTS_FOR_EACH_STREAM = 64  # enough to sort into batches of like length
 
 
 class Summarizer:

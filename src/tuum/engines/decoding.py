@@ -10,7 +10,7 @@ from tuum.engines.drafts import Drafter
 from tuum.engines.rules import Rules
 from tuum.engines.seams import Engine, Floats
 
-_CROWDING = 1.2
+_CROWDING = 1.15
 _MOST_RETRIES = 2
 # A second choice this far behind the first, in nats, is noise: the model has no more to say.
 _PLAUSIBLE_GAP = 4.0

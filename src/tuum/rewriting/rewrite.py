@@ -31,7 +31,9 @@ class Rewriting:
         is_bound = job.options.words is not None or job.foci
         self._is_free = not is_bound and fits_at_once(job.document.sentences, writer)
         is_one_window = self._is_free or job.options.strategy == "whole"
-        self._topics = job.foci or _parts(job.selector, 0 if is_one_window else job.words, writer)
+        # A length that was asked for should be filled; the default is only a ceiling.
+        count = int(job.words / writer.usual_words + (0.6 if job.options.words else 0))
+        self._topics = job.foci or _parts(job.selector, 1 if is_one_window else count)
 
     @cached_property
     def assignment(self) -> Assignment:
@@ -75,12 +77,10 @@ def write_ahead(rewritings: Sequence[Rewriting], writer: Writer) -> Ready:
     return {}
 
 
-def _parts(selector: Selector, words: int, writer: Writer) -> list[Topic]:
-    """As many as it takes the model to write `words`, a window for each."""
+def _parts(selector: Selector, count: int) -> list[Topic]:
     sentences, whole = selector.document.sentences, selector.whole
     most = characters(sentences, whole) // _SMALLEST_PART_CHARACTERS
-    count = min(int(words / writer.usual_words + 0.6), most)
-    return selector.topics(divide(sentences, whole, count))
+    return selector.topics(divide(sentences, whole, min(count, most)))
 
 
 def _within(candidates: list[list[Point]], room: int, language: Language) -> list[list[Point]]:

@@ -33,7 +33,11 @@ def map_reduce(selector: Selector, topic: Topic, writer: Writer) -> Window:
     """The model reads every word, then its own summaries, until they fit one window."""
     windows = every_window(sentences_of(selector, topic), topic.group, writer)
     while len(windows) > 1:
-        written = Assignment(windows, selector.document.language, writer.usual_words).points(writer)
+        assignment = Assignment(windows, selector.document.language, writer.usual_words)
+        written = assignment.points(writer)
+        for index, window in enumerate(windows):
+            if index not in assignment.requests:  # too short to rewrite, but not to be lost
+                written[index] = [Point.quoting(source, topic.group) for source in window.sources]
         points = [point for one in written for point in _within_a_third(one, writer)]
         if not points:
             return best_window(selector, topic, writer)

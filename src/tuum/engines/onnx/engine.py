@@ -48,7 +48,7 @@ class Session:
 
 
 class OnnxEngine:
-    batch_rows = 4  # rows share each pass over the weights, and hold up to 100 MB of cache each
+    batch_rows = 8  # rows share each pass over the weights, and hold up to 100 MB of cache each
 
     def __init__(
         self,
