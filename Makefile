@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo demo-abstractive test lint format peers
+.PHONY: demo demo-abstractive test lint format peers ranker
 
 demo: .venv/base.stamp
 	$(BIN)/tuum summarize examples/volikogu.txt examples/report.md --words 130
@@ -11,7 +11,7 @@ demo-abstractive: .venv/base.stamp
 	$(BIN)/tuum summarize examples/report.md --abstractive --words 130
 
 test: lint
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q $(PYTEST_ARGS)
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .
@@ -25,6 +25,13 @@ format: .venv/dev.stamp
 # What benchmarks/ compares Tuum with.
 peers: .venv/dev.stamp
 	$(BIN)/pip install --quiet --group peers
+
+# Retrains the shipped weights. DATA holds pairs/; NOTICE lists the sets and their licences.
+RANKER_SETS := et_riigikogu_bills et_wikipedia uk_wikipedia ja_wikipedia nb_norsumm \
+	en_qmsum en_squality en_craft_papers en_govreport
+ranker: .venv/base.stamp
+	$(BIN)/tuum train-ranker $(RANKER_SETS:%=$(DATA)/pairs/%.jsonl) \
+		--output src/tuum/selection/ranker.safetensors
 
 .venv/base.stamp: pyproject.toml
 	$(PYTHON) -m venv .venv

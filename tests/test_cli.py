@@ -33,7 +33,9 @@ def assert_fails(done, status, message):
 def test_text_shows_headings_speakers_and_lines(run):
     done = run("summarize", DEBATE, "--words", 80)
     assert (done.returncode, done.stderr) == (0, "")
-    for point in tuum.summarize(DEBATE, words=80).points:
+    summary = tuum.summarize(DEBATE, words=80)
+    assert summary.render() == done.stdout
+    for point in summary.points:
         (source,) = point.sources
         assert f"{source.section}\n" in done.stdout
         assert f"• {source.speaker}: {point.text} [line {source.line}]\n" in done.stdout

@@ -126,3 +126,11 @@ def test_a_judge_rates_with_the_summarys_sources_in_view(server, run, tmp_path):
     assert server.asked[-1][0].count(last) == 2
     server.answer = "It is nice."
     assert "not a rating" in run("evaluate", tmp_path / "pairs.jsonl", *options).stderr
+
+
+def test_a_failure_after_a_success_costs_a_batch_only_that_row(server):
+    summaries = tuum.Summarizer(endpoint=server.url).summarize_many([CONTRACT] * 3)
+    first = next(summaries)
+    server.failures = [400]
+    assert isinstance(next(summaries), tuum.ModelError)
+    assert next(summaries) == first

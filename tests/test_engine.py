@@ -92,7 +92,7 @@ def test_beam_search_equals_transformers(case):
 def test_beams_that_end_at_different_lengths_equal_transformers(tmp_path, tokenizer_file, settings):
     folder = save_model(tmp_path, tokenizer_file, "bart", generation={"num_beams": 4, **settings})
     model = AutoModelForSeq2SeqLM.from_pretrained(folder)
-    model.final_logits_bias[0, 2] += 2.0
+    model.final_logits_bias[0, 2] += 2.8 if settings["length_penalty"] > 1 else 2.0
     model.save_pretrained(folder)
     writer = load_writer(folder, precision="fp32")
     sources = [writer.dialect.encode(text, "en") for text in filler(8)]

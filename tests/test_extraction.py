@@ -149,3 +149,16 @@ def test_one_summarizer_serves_many_threads():
 def test_senseless_options_are_refused(options):
     with pytest.raises(tuum.OptionError):
         tuum.summarize(CONTRACT, **options)
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Anna Lee: We decided to go ahead with the merger.",
+        "The trial has not shown any benefit.",
+        "Poor maintenance contributed to this accident.",
+    ],
+)
+def test_a_sentence_that_only_resembles_a_formula_is_a_point(sentence):
+    summary = tuum.summarize(f"{sentence} The office will stay open until the spring.", words=50)
+    assert len(summary.points) == 2

@@ -213,3 +213,31 @@ def test_any_text_gives_true_slices_in_order_or_our_own_error(text):
         assert document.text[sentence.start : sentence.end] == sentence.text
         end = sentence.end
     assert tuum.summarize(document).points
+
+
+def test_an_ordinal_that_opens_a_markdown_line_is_kept():
+    text = "# Eelarve\n\n2024. aasta eelarve jõustub\n1. jaanuaril.\n\n1. Esimene punkt\n"
+    sentences = [sentence.text for sentence in tuum.read(text, "et").sentences]
+    assert sentences[1:] == ["2024. aasta eelarve jõustub 1. jaanuaril.", "Esimene punkt"]
+
+
+def test_indented_paragraphs_under_a_markdown_heading_are_prose():
+    assert tuum.read("# Source\n\n\tThe roof leaks.").sentences[1].kind == "prose"
+
+
+def test_a_page_break_shifts_no_line():
+    assert tuum.read("One page ends.\n\fAnother begins.").sentences[1].line == 2
+
+
+def test_one_damaged_byte_is_named_and_garbles_nothing(tmp_path):
+    path = tmp_path / "debate.txt"
+    path.write_bytes(TEXT.encode().replace("õhtust".encode(), b"\xf5htust"))
+    with pytest.raises(tuum.InputError, match="damaged in line 4"):
+        tuum.read(path)
+
+
+def test_a_rare_speaker_is_one_and_a_paragraphs_opening_is_not():
+    turns = "Anna: We start.\nBob: Fine.\nAudience member: A scandal.\nAnna: Calm down.\n"
+    text = f"{turns}First: we have no money.\nI have one question for the Minister: why now?"
+    speakers = [sentence.speaker for sentence in tuum.read(text).sentences]
+    assert speakers == ["Anna", "Bob", "Audience member", "Anna", "Anna", "Anna"]

@@ -239,3 +239,13 @@ def test_many_documents_are_written_together_and_each_gets_its_own_result(script
     assert [first, *rest] == alone
     assert isinstance(empty, tuum.InputError)
     assert engine.steps < steps
+
+
+@pytest.mark.parametrize(
+    "claim", ["Anna: The library must close.", "Anna wants the library to close."]
+)
+def test_words_put_in_the_wrong_mouth_give_way_to_their_source(scripted, claim):
+    scripted(claim)
+    talk = [f"Anna: {' '.join(filler(3))}", "Bob: I think that the old town library must close."]
+    (point,) = summarize("\n".join([*talk, talk[0].replace("library", "shop")])).points
+    assert (point.kind, point.sources[0].speaker) == ("extracted", "Bob")

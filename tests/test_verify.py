@@ -3,7 +3,7 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import DEBATE, REPORT
+from samples import CONTRACT, DEBATE, REPORT
 
 import tuum
 from tuum.grounding.statement import analyse
@@ -34,6 +34,7 @@ def test_a_false_name_and_a_false_sum_are_both_named():
         (DEBATE, "Vesi kallineb 3,10 eurolt 3,65 eurole."),
         (REPORT, "In the first year 212,000 people rode the night buses."),
         (REPORT, "The night premium was raised from 15% to 25% in September."),
+        ("The bridge cost £5 billion.", "The bridge cost £5bn."),
         ("The firm did not pay the twenty-five drivers.", "The firm failed to pay 25 drivers."),
     ],
 )
@@ -58,6 +59,8 @@ def test_true_paraphrase_passes(source, claim):
         (REPORT, "The night premium was raised from 25% to 15% in September."),
         (REPORT, "The night buses carried 96 passengers in their first year."),
         (REPORT, "Residents of Baker Street sent 96 complaints."),
+        ("The bridge cost £5m.", "The bridge cost £5bn."),
+        ("The council meets on 5 June.", "The council meets on 5 May."),
         (REPORT, "Penguins are moving to the desert."),
         ("The firm didn't pay the drivers.", "The firm paid the drivers."),
     ],
@@ -138,3 +141,9 @@ def test_our_own_output_can_be_verified_as_it_is(run, options):
     assert (
         run("verify", DEBATE, "-", stdin=summary.replace("2027", "2072").encode()).returncode == 1
     )
+
+
+def test_a_focus_heading_of_ours_is_no_claim():
+    assert tuum.verify(
+        CONTRACT, tuum.summarize(CONTRACT, focus="contract duration").render()
+    ).supported

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice, tee
 from typing import Any
 
-from tuum.errors import InputError
+from tuum.errors import InputError, TuumError
 from tuum.summarizer import Summarizer
 from tuum.tables import TEXT_COLUMNS, Row, row_id
 
@@ -24,7 +24,7 @@ def summarize_rows(
     summaries = summarizer.summarize_many(text for _, text in summarized if isinstance(text, str))
     for row, text in reported:
         outcome = next(summaries) if isinstance(text, str) else text
-        result = {"error": str(outcome)} if isinstance(outcome, InputError) else outcome.to_dict()
+        result = {"error": str(outcome)} if isinstance(outcome, TuumError) else outcome.to_dict()
         yield {"id": row_id(row, id_column), **result}
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from tuum.document import Document
-from tuum.errors import InputError, OptionError
+from tuum.errors import InputError, ModelError, OptionError, TuumError
 from tuum.job import Job, Options, check_count
 from tuum.languages import load_language
 from tuum.readers import as_document
@@ -80,7 +80,7 @@ class Summarizer:
 
         return job.summary(Rewriting(job, self._writer(job.model)).points())
 
-    def summarize_many(self, sources: Iterable[Source]) -> Iterator[Summary | InputError]:
+    def summarize_many(self, sources: Iterable[Source]) -> Iterator[Summary | TuumError]:
         """In order, with an error in the place of a document that cannot be summarized.
 
         A local model writes of several documents at once, which is faster.
@@ -92,11 +92,20 @@ class Summarizer:
         remaining = iter(sources)
         chunk = list(islice(remaining, size))
         streams = streams if len(chunk) >= 2 * streams else 1
+        has_worked = False
         while chunk:
-            if is_local:
-                yield from self._together(chunk, streams)
+            try:
+                outcomes = (
+                    [*self._together(chunk, streams)] if is_local else [self.summarize(*chunk)]
+                )
+                has_worked = True
+            except (InputError, ModelError) as error:
+                # A model that fails at once is the wrong one. Later, the finished work is kept.
+                if not has_worked and not isinstance(error, InputError):
+                    raise
+                yield from [error] * len(chunk)
             else:
-                yield _attempt(self.summarize, chunk[0])
+                yield from outcomes
             chunk = list(islice(remaining, size))
 
     def _together(self, sources: list[Source], streams: int) -> Iterator[Summary | InputError]:

@@ -41,6 +41,17 @@ class Summary:
     def __str__(self) -> str:
         return self.text
 
+    def render(
+        self,
+        format: Literal["text", "markdown"] = "text",
+        style: Literal["bullets", "paragraph"] = "bullets",
+    ) -> str:
+        """With headings, speakers and citations, as `tuum summarize` prints it."""
+        from tuum.render.layout import lay_out
+        from tuum.render.text import SPELLINGS
+
+        return SPELLINGS[format](lay_out(self, style))
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "summary": self.text,

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ TEXT_COLUMNS = ("text", "article", "document", "dialogue")
 SUMMARY_COLUMNS = ("summary", "highlights", "abstract")
 
 _SNIFFED_BYTES = 2**22
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +63,7 @@ class Pair(NamedTuple):
 def read_rows(stream: BinaryIO) -> Iterator[Row]:
     """JSON Lines, one row at a time. A line that cannot be read is a row with `damage`."""
     buffered = io.BufferedReader(stream, _SNIFFED_BYTES)  # type: ignore[type-var]
-    lines = io.TextIOWrapper(buffered, detect_encoding(buffered.peek()))
+    lines = io.TextIOWrapper(buffered, detect_encoding(buffered.peek()), "surrogateescape")
     number = found = 0
     try:
         while line := lines.readline(MAX_DOCUMENT_BYTES):
@@ -103,6 +105,8 @@ def row_id(row: Row, column: str | None = None) -> Any:
 
 
 def _parse(number: int, line: str) -> Row:
+    if _UNDECODED.search(line):
+        return Row(number, {}, f"The encoding is damaged in line {number}; save it as UTF-8.")
     try:
         cells = json.loads(line, strict=False, parse_constant=lambda _: None)
     except (ValueError, RecursionError):

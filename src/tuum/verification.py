@@ -56,10 +56,10 @@ class Verdict:
 def verify(
     text: str | Path | Document, claim: str | Path | Document, lang: str | None = None
 ) -> Verdict:
-    """Checks each sentence of `claim` against `text`. The check is lexical: see docs/verify.md."""
+    """Checks each sentence of `claim` against `text`. See docs/verifying.md."""
     document = as_document(text, lang)
     evidence = Evidence(document.sentences, load_language(document.language))
-    claims = list(_claims(_summary_document(claim, document.language), document))
+    claims = list(_claims(_summary_document(claim, document.language), document, evidence))
     if not claims:
         raise InputError("The summary has no sentence to check.")
     return Verdict(tuple(evidence.check(*one) for one in claims))
@@ -73,22 +73,24 @@ def _summary_document(summary: str | Path | Document, language: str) -> Document
     return document
 
 
-def _claims(summary: Document, source: Document) -> Iterator[tuple[str, str | None]]:
+def _claims(
+    summary: Document, source: Document, evidence: Evidence
+) -> Iterator[tuple[str, str | None]]:
     """Each sentence without citation marks, and the speaker that it is given to."""
     splitter = SentenceSplitter(load_language(source.language), source.text)
     speakers = source.speakers
+    is_cited = re.search(r"\blines? \d[\d, ]*(?:\]|$)", summary.text.rstrip()[-40:]) is not None
     for _, (first, *rest) in groupby(summary.sentences, lambda sentence: sentence.paragraph):
         text = " ".join(summary.text[first.start : (rest[-1] if rest else first).end].split())
-        text = _CITATION.sub("", text)
-        if first.kind == "heading" and not _states_something(text, source):
+        text, citations = _CITATION.subn("", text)
+        is_our_heading = is_cited and not citations and not text.endswith(".")
+        if is_our_heading or (first.kind == "heading" and not _states_something(text, source)):
             continue
         speaker = first.speaker if speakers else None
         if first.speaker and not speakers:
             text = f"{first.speaker}: {text}"
         for start, end in splitter.split(text):
-            label, _, words = text[start:end].partition(": ")
-            speaker = label if label in speakers else speaker
-            sentence = words if label in speakers else text[start:end]
+            sentence, speaker = evidence.unlabelled(text[start:end], speaker)
             if any(map(str.isalnum, sentence)):
                 yield sentence, speaker
 

@@ -57,10 +57,10 @@ def write_json(stream: BinaryIO, value: Any, indent: int | None = None) -> None:
 
 
 def write_lines(stream: BinaryIO, lines: "Iterable[Line]", form: str) -> None:
-    from tuum.render.text import as_markdown, as_text, show
+    from tuum.render.text import SPELLINGS, show
 
     if form == "text" and stream is sys.stdout.buffer and stream.isatty():
         show(lines)
     else:
-        stream.write((as_markdown if form == "markdown" else as_text)(lines).encode())
+        stream.write(SPELLINGS[form](lines).encode())
         stream.flush()

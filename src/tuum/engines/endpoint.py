@@ -12,7 +12,7 @@ from tuum.languages import load_language
 from tuum.progress import progress
 
 _INSTRUCTION_TOKENS = 250
-_SMALLEST_WINDOW = 150
+_SMALLEST_CONTEXT = 500
 _MARKUP = re.compile(r"\*\*|^#+ .*$|^```.*$", re.MULTILINE)
 
 
@@ -21,7 +21,7 @@ class EndpointWriter:
 
     def __init__(self, chat: Chat) -> None:
         self._chat = chat
-        self._context = chat.context_tokens
+        self._set_context(chat.context_tokens)
 
     @property
     def window_tokens(self) -> int:
@@ -42,17 +42,21 @@ class EndpointWriter:
     def _answer_tokens(self) -> int:
         return min(self._context // 4, 4096)
 
+    def _set_context(self, tokens: int) -> None:
+        if tokens < _SMALLEST_CONTEXT:
+            raise ModelError(
+                "The server has no room even for a short text; raise its context size."
+            )
+        self._context = tokens
+
     def _write(self, request: Request) -> list[str]:
+        context = self._context  # another thread may shrink it meanwhile, for the same reason
         try:
             texts = {"document": request.text}
             text, hit_limit = self._chat.ask(_instruction(request), texts, self._answer_tokens)
         except PromptTooLongError:
             needed = estimate_tokens(request.text) + self._answer_tokens + _INSTRUCTION_TOKENS
-            self._context = min(self._context, needed) * 2 // 3
-            if self.window_tokens < _SMALLEST_WINDOW:
-                raise ModelError(
-                    "The server cuts or refuses even a short prompt; raise its context size."
-                ) from None
+            self._set_context(min(self._context, min(context, needed) * 2 // 3))
             raise WindowTooLargeError from None
         if hit_limit and not text:
             raise ModelError(

@@ -35,11 +35,13 @@ class LocalWriter:
         return self.dialect.count_tokens(texts)
 
     def write(self, requests: Sequence[Request]) -> list[list[str]]:
+        if not requests:
+            return []
         editors = [_Editor(request, self.dialect) for request in requests]
         # Rows of like length waste the least on padding.
         rows = sorted((editor.row for editor in editors), key=lambda row: -len(row.source))
         size = max(1, self.engine.batch_rows // min(self._beams, 2))
-        size = min(size, -(-len(rows) // self._streams)) or 1
+        size = min(size, -(-len(rows) // self._streams))
         batches = [rows[first : first + size] for first in range(0, len(rows), size)]
         with progress("Writing", total=len(rows)) as bar, ThreadPoolExecutor(self._streams) as pool:
             run = pool.map if self._streams > 1 else map

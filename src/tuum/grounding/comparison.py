@@ -15,6 +15,7 @@ class Comparison:
     sources: Sequence[Statement]  # the best first
     surroundings: Sequence[Statement]  # the sentences around them, their heading and speaker
     passage: str  # the sources and the sentences around them, as text
-    speaker: Statement
+    speaker: Statement  # of the best source
+    speakers: Statement  # everyone who speaks
     language: Language
     spellings: Callable[[Word], list[str]]  # how the document writes a word's forms, anywhere

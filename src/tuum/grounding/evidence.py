@@ -45,6 +45,7 @@ class Evidence:
         self._analyse = cache(lambda text: analyse(text or "", language))
         self._places: defaultdict[str, list[int]] = defaultdict(list)
         self._spellings: defaultdict[str, set[str]] = defaultdict(set)  # by their first letters
+        self._speakers = {sentence.speaker for sentence in sentences if sentence.speaker}
         self._copies: defaultdict[str, list[int]] = defaultdict(list)
         self._content_pairs = set(pairwise(chain(*(self._content(s.text) for s in sentences))))
         for index, sentence in enumerate(sentences):
@@ -54,6 +55,12 @@ class Evidence:
                 self._places[key].append(index)
             for word in chain(words, self._labels(sentence)):
                 self._spellings[word.lower[:3]].add(word.text)
+
+    def unlabelled(self, text: str, speaker: str | None = None) -> tuple[str, str | None]:
+        """`Anna: words` as the words and Anna, if she speaks here; else as it is, by `speaker`."""
+        label, _, words = text.partition(": ")
+        is_speaker = words and any(f" {name}".endswith(f" {label}") for name in self._speakers)
+        return (words, label) if is_speaker else (text, speaker)
 
     def check(self, claim: str, speaker: str | None = None) -> Finding:
         """`speaker` is who the claim is put in the mouth of."""
@@ -108,6 +115,7 @@ class Evidence:
             ],
             passage=" ".join(self._sentences[index].text for index in around),
             speaker=self._analyse(self._sentences[places[0]].speaker),
+            speakers=[word for name in self._speakers for word in self._analyse(name)],
             language=self._language,
             spellings=self._spellings_of,
         )

@@ -15,7 +15,7 @@ def check_names(case: Comparison) -> Iterator[str]:
         if word.values:
             continue
         is_near = _has(near, word, case.language)
-        if _is_listed(word, case.language.calendar, case.language):
+        if _is_date(word, case.language) and (place or word.lower not in case.language.stop_words):
             yield from () if is_near else _check_date(case, word)
         elif word.is_capitalised and word.is_content and not case.language.capitalised_nouns:
             yield from _check_name(case, place, is_near)
@@ -23,7 +23,7 @@ def check_names(case: Comparison) -> Iterator[str]:
 
 def _check_date(case: Comparison, word: Word) -> Iterator[str]:
     language = case.language
-    if any(_is_listed(other, language.calendar, language) for other in chain(*case.sources)):
+    if any(_is_date(other, language) for other in chain(*case.sources)):
         yield f"the source has another date than {word.text}"
     elif word.is_capitalised and not case.spellings(word):
         yield f"the source lacks the date {word.text}"
@@ -42,6 +42,7 @@ def _check_name(case: Comparison, place: int, is_near: bool) -> Iterator[str]:
         word, language.home, language
     )
     is_cited = _has(chain(case.speaker, *case.sources), word, language)
+    is_other_speaker = not is_near and place < 2 and _has(case.speakers, word, language)
     rival = None if is_near else _name_in_its_place(case, place)
     if is_known_name and not is_cited:
         known = (
@@ -52,7 +53,7 @@ def _check_name(case: Comparison, place: int, is_near: bool) -> Iterator[str]:
         yield f"the source has {rival.text} where this has {word.text}"
     elif needs_mention and not case.spellings(word):
         yield f"the source lacks the name {word.text}"
-    elif is_quoted and case.speaker and not is_cited:
+    elif (is_quoted or is_other_speaker) and case.speaker and not is_cited:
         yield f"this was said by {' '.join(part.text for part in case.speaker)}"
 
 
@@ -119,6 +120,11 @@ def _is_title(word: Word, language: Language) -> bool:
         for start in starts
         if word.lower.startswith(title[:3], start)
     )
+
+
+def _is_date(word: Word, language: Language) -> bool:
+    """An entry with a capital, such as `May`, counts only when so written."""
+    return word.text in language.calendar or _is_listed(word, language.calendar, language)
 
 
 def _is_listed(word: Word, listed: frozenset[str], language: Language) -> bool:

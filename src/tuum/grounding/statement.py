@@ -8,12 +8,13 @@ from tuum.languages import Language
 from tuum.text.words import split_words, stem_words
 
 _PIECE = re.compile(
-    rf"(?P<digits>{DIGITS})(?:-?[^\W\d]{{1,7}}\b)?"
+    rf"(?P<digits>{DIGITS})(?:-?(?P<suffix>[^\W\d]{{1,7}})\b)?"
     r"|(?P<pause>[,;:()–—，、；]| - )|(?P<percent>%)"
     r"|(?P<words>[^\d\s,;:()\[\]–—，、；%]+)"
 )
 _CONTRACTION = re.compile(r"n['’]t\b")
 _KEY_LETTERS = 5
+_MONEY_SCALES = {"k": 1e3, "m": 1e6, "b": 1e9}
 
 
 @dataclass(slots=True)
@@ -46,7 +47,10 @@ def analyse(text: str, language: Language) -> list[Word]:
         if match["pause"]:
             clause += match["pause"] != "–" or text[match.start() - 1].isspace()  # not 5–7
         elif match["digits"]:
-            pieces += [(part, clause, values) for part, values in read_digits(match["digits"])]
+            scale = _scale(match, language)
+            for part, values in read_digits(match["digits"]):
+                written = part if scale == 1 else match[0]
+                pieces.append((written, clause, frozenset(round(v * scale, 6) for v in values)))
         else:
             for word in ["%"] if match["percent"] else split_words(match["words"]):
                 clause += word.lower() in language.clause_openers
@@ -64,3 +68,11 @@ def analyse(text: str, language: Language) -> list[Word]:
         is_content = not is_grammar and (bool(values) or len(lower) > 2 or not lower.isascii())
         words.append(Word(piece, lower, key, clause, is_content, values, "?" in text[-3:]))
     return words
+
+
+def _scale(number: re.Match[str], language: Language) -> float:
+    """Of `5bn` and `£5m`. Any other letters after digits are an ending or a unit."""
+    suffix = (number["suffix"] or "").lower()
+    is_money = number.string.endswith(tuple("£$€"), 0, number.start())
+    scale = language.numbers.get(suffix) or (_MONEY_SCALES.get(suffix, 1) if is_money else 1)
+    return scale if scale >= 1000 else 1

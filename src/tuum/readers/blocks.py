@@ -1,13 +1,14 @@
 """What a reader hands over (blocks of text), and how they become a document."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tuum.document import Document, Kind, Sentence
 from tuum.errors import InputError
 from tuum.languages import Language, load_language
 from tuum.limits import MAX_SENTENCES
+from tuum.progress import tracked
 from tuum.text.sentences import SentenceSplitter
 from tuum.text.words import UNSPACED_CHARACTER
 
@@ -24,14 +25,14 @@ class Block:
     tail: str = ""  # like `lead`, after the last block
 
 
-def assemble(blocks: Iterable[Block], language: str, whole_text: str) -> Document:
+def assemble(blocks: Sequence[Block], language: str, whole_text: str) -> Document:
     rules = load_language(language)
     splitter = SentenceSplitter(rules, whole_text)
     parts: list[str] = []
     sentences: list[Sentence] = []
     offset = 0
     section = None
-    for paragraph, block in enumerate(blocks):
+    for paragraph, block in enumerate(tracked(blocks, "Reading", least=20_000)):
         text, line_starts = unwrap(block.lines, rules)
         offset += len(block.lead)
         if block.kind == "heading":

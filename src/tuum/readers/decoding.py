@@ -15,7 +15,8 @@ _INVISIBLE = re.compile(
     "\x1b\\[[0-9;]{0,40}[mK]|"
     "[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff]"
 )
-_LINE_END = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
+# A page break at a line's start, as in text saved from a PDF, begins no further line.
+_LINE_END = re.compile("\r\n?\x0c?|\n\x0c|[\x0b\x0c\x85\u2028\u2029]")
 
 
 @contextmanager
@@ -38,8 +39,11 @@ def read_text(stream: BinaryIO) -> str:
         raise InputError(f"The input is over {MAX_DOCUMENT_BYTES // 10**6} MB; split it up.")
     try:
         return data.decode(detect_encoding(data))
-    except UnicodeDecodeError:
-        raise InputError("The text's encoding is damaged; save it again as UTF-8.") from None
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"The encoding is damaged in line {line}; save it again as UTF-8."
+        ) from None
 
 
 def detect_encoding(data: bytes) -> str:
@@ -48,6 +52,12 @@ def detect_encoding(data: bytes) -> str:
     found = chardet.detect(data, max_bytes=len(data) or 1, prefer_superset=False)
     if found["encoding"] is None:
         raise InputError(f"This is not text but {found['mime_type']}; save it as plain text first.")
+    # One damaged byte rules UTF-8 out, and any other encoding would garble every accent.
+    if not found["encoding"].lower().startswith(("utf", "ascii")):
+        as_utf8 = data.decode(errors="replace")
+        accents = len(as_utf8) - len(as_utf8.encode("ascii", "ignore"))
+        if accents > 5 * max(1, as_utf8.count("\ufffd")):
+            return "utf-8"
     return found["encoding"].replace("ascii", "utf-8")  # `data` may be only a file's beginning
 
 

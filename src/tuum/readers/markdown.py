@@ -20,6 +20,7 @@ _TAG = re.compile(r"<!--.*?(?:-->|$)|<(script|style)\b.*?(?:</\1>|$)|<[^<>]*>", 
 _INLINE_TAG = re.compile(
     r"<!--|</?(?:a|abbr|b|br|code|del|em|font|i|img|ins|kbd|mark|s|small|span|strong|sub|sup|u)\b"
 )
+_ORDINAL = re.compile(r"^([ \t>*+-]{0,12}\d{1,4})\. (\w)", re.MULTILINE)
 _TASK_BOX = re.compile(r"^\[[ xX]\] ")
 
 
@@ -28,7 +29,10 @@ def read_markdown(text: str, language: Language) -> list[Block]:
     if front_matter := _FRONT_MATTER.match(text):
         blocks.append(Block(front_matter[0].splitlines()[1:-1], 2, "aside"))
         text = "\n" * front_matter[0].count("\n") + text[front_matter.end() :]
-    parser = MarkdownIt("commonmark", {"maxNesting": MAX_MARKDOWN_NESTING})
+    if language.ordinal_period:  # `2024. aasta eelarve` is no list entry
+        text = _ORDINAL.sub(lambda m: m[1] + "\\" * m[2].islower() + f". {m[2]}", text)
+    # Indented lines are more often prose than code, and code would go unsummarized.
+    parser = MarkdownIt("commonmark", {"maxNesting": MAX_MARKDOWN_NESTING}).disable("code")
     blocks += _blocks(parser.enable(["table", "strikethrough"]).parse(text))
     blocks = split_turns([block for block in blocks if any(block.lines)], language)
     if all(block.kind != "heading" for block in blocks):
@@ -61,8 +65,8 @@ def _blocks(tokens: list[Token]) -> Iterator[Block]:
             yield Block(_inline_lines(token), line, _kind(token, open_tags))
         elif token.type == "html_block":
             yield Block(_stripped_lines(unescape(_TAG.sub(" ", token.content))), line)
-        elif token.type in ("fence", "code_block"):
-            yield Block(_stripped_lines(token.content), line + (token.type == "fence"), "aside")
+        elif token.type == "fence":
+            yield Block(_stripped_lines(token.content), line + 1, "aside")
 
 
 def _kind(inline: Token, open_tags: list[str]) -> Kind:

@@ -56,7 +56,10 @@ def _find_speakers(blocks: list[Block], language: Language) -> Counter[str]:
     prose = [block for block in blocks if block.kind in ("prose", "item")]
     lines = (line for block in prose for line in block.lines if ":" in line or "：" in line)
     labels = [_tidy(label[1]) for label in map(_LABEL.match, lines) if label]
-    names = {label for label, count in Counter(labels).items() if _is_name(label, count, language)}
+    # Where nearly every paragraph has a label, a rare one is a speaker too.
+    is_dense = len(labels) >= max(4, 0.8 * len(prose))
+    counts = Counter(labels).items()
+    names = {label for label, count in counts if _is_name(label, count > 1 or is_dense, language)}
     turns = [label for label in labels if label in names]
     someone_answers_back = sum(1 for _ in groupby(turns)) > len(names)
     # With no back and forth, labels may as well be a form's fields or a glossary's terms.
@@ -71,15 +74,16 @@ def _tidy(label: str) -> str:
     return " ".join(label.split())
 
 
-def _is_name(label: str, count: int, language: Language) -> bool:
+def _is_name(label: str, is_likely: bool, language: Language) -> bool:
     words = _AFFILIATION.sub("", label).split()
     first, last = words[0], words[-1]
     spans_sentences = any(word.endswith(".") and len(word) > 5 for word in words[:-1])
     is_field = first.lower() in language.labels and (len(words) == 1 or not last.istitle())
     if len(words) > _LONGEST_NAME_WORDS or spans_sentences or is_field:
         return False
+    grammar = language.stop_words | language.reporting
     if first[0].isupper() and not last[0].islower():
-        return True
-    # `Volikogu esimees` and `anna` are names only if they recur; `He said` never is.
-    is_clause = any(word.lower() in language.stop_words for word in words[-2:])
-    return count > 1 and len(words) <= 3 and not is_clause
+        return len(words) <= 3 or first.lower() not in grammar  # not `I have a question for Bob`
+    # `Volikogu esimees` and `anna` need more evidence; `He said` is never a name.
+    is_clause = first.lower() in grammar or last.lower() in grammar
+    return is_likely and len(words) <= (5 if first[0].isupper() else 2) and not is_clause

@@ -44,6 +44,9 @@ def as_markdown(lines: Iterable[Line]) -> str:
     return _joined(lines, spell)
 
 
+SPELLINGS = {"text": as_text, "markdown": as_markdown}
+
+
 def show(lines: Iterable[Line]) -> None:
     """Prints to the terminal."""
     from rich.console import Console

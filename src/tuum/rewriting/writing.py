@@ -10,6 +10,7 @@ from tuum.errors import UnfitModelError
 from tuum.grounding.evidence import Evidence
 from tuum.languages import load_language
 from tuum.rewriting.windows import Window
+from tuum.selection.usability import Grader
 from tuum.summary import Point
 from tuum.text.detection import sure_language
 from tuum.text.words import count_words
@@ -54,13 +55,14 @@ class Assignment:
 def ground(
     written: list[str], sources: Sequence[Sentence], language: str, group: str | None = None
 ) -> Iterator[Point]:
-    """A sentence that fails its check gives way to its best source; with none, it is dropped."""
+    """A sentence that fails gives way to its best source; with none fit, it is dropped."""
     evidence = Evidence(sources, load_language(language))
-    for finding in map(evidence.check, written):
+    for text in written:
+        finding = evidence.check(*evidence.unlabelled(text))
         if finding.supported:
             cited = tuple(sorted(finding.sources))
-            yield Point(" ".join(finding.text.split()), "generated", cited, group)
-        elif finding.sources:
+            yield Point(" ".join(text.split()), "generated", cited, group)
+        elif finding.sources and Grader(finding.sources, load_language(language)).grade(0):
             yield Point.quoting(finding.sources[0], group)
 
 

@@ -52,9 +52,10 @@ class FocusFinder:
         if not subject and not naming:
             return None
         weights = self._about(subject) if subject else is_named.astype(float)
-        if weights is None:
+        if weights is None or not weights[~self._is_heading].any():
             return None
         weights *= 1 + is_named
+        weights *= ~self._is_heading
         is_near_best = weights >= _NEAR_BEST * self._strictness * weights.max()
         bonus = self._answer_bonus(words) * (1 + _PHRASE_BONUS * self._phrases(words))
         relevant = frozenset(np.flatnonzero(is_near_best).tolist())

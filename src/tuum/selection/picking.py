@@ -138,7 +138,8 @@ class _Shortlist:
 
     def _is_acceptable(self, candidate: _Candidate) -> bool:
         grade = -candidate.negative_grade
-        has_antecedent = grade > Usability.DANGLING or candidate.sentence - 1 in self.picked
+        follows = candidate.sentence - 1 in self.picked and self._picker.grade(candidate.sentence)
+        has_antecedent = grade > Usability.DANGLING or bool(follows)
         return grade >= self._lowest_grade and has_antecedent
 
     def _pop(self, room: int) -> _Candidate | None:
@@ -170,9 +171,11 @@ class _Shortlist:
 
     def _grade(self, index: int) -> Usability:
         grade = self._picker.grade(index)
+        if self._topic.only is not None and grade == Usability.UNFIT:
+            return Usability.DANGLING  # a last resort, but it is what was asked for
         # To someone who asked about a thing, a bare `Penalty: 500 euros` is a good answer.
         is_answer = self._topic.only is not None and not self._picker.sentences[index].speaker
-        return Usability.GOOD if is_answer and grade > Usability.UNFIT else grade
+        return Usability.GOOD if is_answer else grade
 
 
 def _worths(topic: Topic) -> list[tuple[int, float]]:

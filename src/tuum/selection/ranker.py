@@ -13,6 +13,7 @@ from safetensors.numpy import load, save
 from tuum.document import Sentence
 from tuum.errors import ModelError
 from tuum.languages import load_language
+from tuum.progress import tracked
 from tuum.selection.features import Passage
 from tuum.selection.network import Network
 from tuum.text.terms import Ints, Reals
@@ -73,7 +74,7 @@ class Ranker:
         """`relevance` says how far each sentence bears on a focus."""
         scores, pair_scores, pair_ids, pair_counts = [], [], [], []
         first_sentence = first_pair = 0
-        for passage in passages:
+        for passage in tracked(passages, "Ranking", least=60):
             size = len(passage.sentences)
             own = self.sentences.scores(passage.sentence_features)
             guide = own

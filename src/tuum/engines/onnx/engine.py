@@ -9,6 +9,7 @@ decoder: tokens, positions [rows, count]; distances [rows, count, slots + count]
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -57,8 +58,9 @@ class OnnxEngine:
         open_session: Callable[[Path], Session] = Session,
     ) -> None:
         self._layout = Layout.of(config)
-        self._encoder = open_session(folder / ENCODER_FILE)
-        self._decoder = open_session(folder / DECODER_FILE)
+        with ThreadPoolExecutor(2) as pool:  # each spends a second repacking its weights
+            paths = (folder / ENCODER_FILE, folder / DECODER_FILE)
+            self._encoder, self._decoder = pool.map(open_session, paths)
 
     def encode(self, sources: Sequence[Sequence[int]]) -> "OnnxDecoding":
         lengths = np.array([len(source) for source in sources])
@@ -72,7 +74,8 @@ class OnnxEngine:
             for name, values in encoded.items():
                 _, heads, _, width = values.shape
                 if row == 0:
-                    memory[name] = np.zeros((len(sources), heads, max(lengths), width), np.float32)
+                    memory[name] = np.empty((len(sources), heads, max(lengths), width), np.float32)
+                memory[name][row, :, len(source) :] = 0
                 memory[name][row, :, : len(source)] = values[0]
         return OnnxDecoding(self._decoder, memory, lengths)
 
