@@ -72,16 +72,20 @@ def fetch(model: str) -> Checkpoint:
                 f"{model} is a {checkpoint.kind} model, not an encoder-decoder; "
                 "if it is a chat model, serve it and use --endpoint."
             )
-        if not (find_spec("torch") and find_spec("transformers")):
+        if not _has_train_extra():
             raise missing_extra(f"{model} is a {checkpoint.kind} model, which", "train")
     vocabulary = () if checkpoint.files("tokenizer.json") else VOCABULARY_FILES
     checkpoint = with_files(*WEIGHT_FILES, *vocabulary)
     return checkpoint if checkpoint.files(*WEIGHT_FILES) else with_files(*OLD_WEIGHT_FILES)
 
 
+def _has_train_extra() -> bool:
+    return bool(find_spec("torch") and find_spec("transformers"))
+
+
 def _has_gpu() -> bool:
     """Asks the driver first, so that a machine with no GPU never waits for PyTorch to load."""
-    if not (find_spec("torch") and find_spec("transformers")):
+    if not _has_train_extra():
         return False
     for library in ("libcuda.so.1", "nvcuda.dll"):
         try:

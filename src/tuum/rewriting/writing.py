@@ -69,8 +69,7 @@ def ground(
 def _check_language(sentences: list[str], window: Window, language: str) -> None:
     """A model that only repeats a foreign passage of the document is not at fault."""
     foreign = " ".join(sentence for sentence in sentences if sentence not in window.text)
-    found = sure_language(foreign)
-    if len(foreign) * 2 > sum(map(len, sentences)) and found:
+    if len(foreign) * 2 > sum(map(len, sentences)) and (found := sure_language(foreign)):
         answered, asked = load_language(found), load_language(language)
         if answered.code != asked.code and found != sure_language(window.text):
             names = [one.name or repr(one.code) for one in (answered, asked)]
